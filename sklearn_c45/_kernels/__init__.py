@@ -1,0 +1,1 @@
+"""Compiled kernels, built from ``src/``. This folder holds their type stubs."""
