@@ -2,6 +2,7 @@
 headers = [
 ]
 kernels = [
+  'factorize',
 ]
 
 package = 'sklearn_c45/_kernels'

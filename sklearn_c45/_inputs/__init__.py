@@ -1,0 +1,23 @@
+"""Turn the caller's X, y and weights into the plain arrays that the kernels take.
+
+X passes through ``table`` (its shape and names), ``frames`` and ``cells`` (one column,
+whatever library held it), then ``columns`` (its meaning and its floats). ``features``
+drives these steps. Nothing here writes to the caller's data.
+"""
+
+from .features import Values, count_rows, read_rows, read_training
+from .labels import encode_labels, read_labels
+from .messages import DataWarning
+from .weights import case_weights, read_weights
+
+__all__ = [
+    "DataWarning",
+    "Values",
+    "case_weights",
+    "count_rows",
+    "encode_labels",
+    "read_labels",
+    "read_rows",
+    "read_training",
+    "read_weights",
+]

@@ -1,0 +1,181 @@
+"""Read X, for fitting and for predicting."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .._schema import Kind, Schema
+from . import accidents
+from .cells import Coded, is_float32, read_array
+from .columns import NUMBERS, convert_column, learn_column
+from .messages import warn
+from .table import Table, matrix_floats, open_table
+
+# X as native float32 or float64, with NaN for unknown and a code for a category:
+# - a 2-D array of any strides, perhaps the caller's own and read-only; or
+# - a CSC array with sorted indices (int32 or int64) and no duplicates; or
+# - a list with, for each column, a 1-D array, an n-by-1 CSC array, or None if unused.
+Values: TypeAlias = NDArray[Any] | sparse.csc_array | list[Any]
+
+_FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
+_MOST_NAMES_LISTED = 5
+
+
+def count_rows(X: Any) -> int:
+    """Return the number of rows of X, without reading its cells if it has a shape."""
+    shape: Any = getattr(X, "shape", ())
+    return int(shape[0] if len(shape) == 2 and shape[0] else open_table(X).shape[0])
+
+
+def read_training(
+    X: Any,
+    categorical_features: Any = "auto",
+    sample_weight: NDArray[np.float64] | None = None,
+) -> tuple[Schema, Values, int]:
+    """Return the meaning of X's columns, its values, and its number of rows.
+
+    ``sample_weight`` must be checked already: it comes from ``read_weights`` (which
+    takes ``count_rows(X)``) or from ``case_weights``. Rows of weight 0 have no say in
+    the schema, and their values may come back as unknown.
+    """
+    table = open_table(X)
+    n_rows, n_columns = table.shape
+    if sample_weight is not None and len(sample_weight) != n_rows:
+        raise ValueError(
+            "Found input variables with inconsistent numbers of samples: "
+            f"{[n_rows, len(sample_weight)]}"
+        )
+    chosen = _chosen_columns(categorical_features, table)
+    matrix = table.matrix
+    is_sparse = matrix is not None and not isinstance(matrix, np.ndarray)
+    if matrix is not None:
+        number = NUMBERS[is_float32(matrix.dtype)]
+        wide = accidents.may_collide(matrix.data if is_sparse else matrix)
+        if not chosen and not wide:
+            schema = Schema((number,) * n_columns, table.names)
+            return schema, matrix_floats(matrix), n_rows
+
+    ignored = None
+    if sample_weight is not None and not sample_weight.all():
+        ignored = sample_weight == 0
+    columns, values = [], []
+    for position, source in enumerate(table.columns):
+        subject = table.subject(position)
+        if is_sparse and position not in chosen:
+            learn_column(read_array(source.data, subject), subject, False, None)
+            column, floats = number, matrix_floats(source)
+        else:
+            cells = table.read(source, subject)
+            column, floats = learn_column(cells, subject, position in chosen, ignored)
+        columns.append(column)
+        values.append(floats)
+    if n_columns == 1 and table.names and isinstance(cells, Coded) and cells.distinct:
+        accidents.check_separator(table.names[0], cells)
+    return Schema(tuple(columns), table.names), values, n_rows
+
+
+def read_rows(
+    X: Any, schema: Schema, *, owner: str, used: NDArray[Any] | None = None
+) -> tuple[Values, int]:
+    """Return the values of X as the schema encodes them, and its number of rows.
+
+    ``owner`` is the estimator's name, for messages. Columns outside the boolean mask
+    ``used`` are checked but need not be converted.
+    """
+    if (
+        type(X) is np.ndarray
+        and (X.dtype is _FLOAT64 or X.dtype is _FLOAT32)
+        and schema.names is None
+        and schema.all_numbers
+        and X.shape[1:] == (len(schema.columns),)
+        and len(X)
+        and X.flags.aligned
+    ):
+        return X, len(X)
+
+    table = open_table(X)
+    n_rows, n_columns = table.shape
+    if table.names != schema.names:
+        _check_names(table.names, schema.names, owner)
+    if n_columns != len(schema.columns):
+        raise ValueError(
+            f"X has {n_columns} features, but {owner} is expecting "
+            f"{len(schema.columns)} features as input."
+        )
+    if table.matrix is not None and schema.all_numbers:
+        return matrix_floats(table.matrix), n_rows
+
+    is_sparse = sparse.issparse(table.matrix)
+    wanted = [True] * n_columns if used is None else used.tolist()
+    values = []
+    for position, source in enumerate(table.columns):
+        column, subject = schema.columns[position], table.subject(position)
+        if is_sparse and column.kind is Kind.NUMBER:
+            values.append(matrix_floats(source) if wanted[position] else None)
+        else:
+            cells = table.read(source, subject)
+            values.append(convert_column(cells, column, subject, wanted[position]))
+    return values, n_rows
+
+
+def _chosen_columns(categorical_features: Any, table: Table) -> set[int]:
+    """Return the positions of the columns that the user calls categorical."""
+    if isinstance(categorical_features, str) and categorical_features == "auto":
+        return set()
+    chosen, n_columns = np.asarray(categorical_features, object), table.shape[1]
+    entries: list[Any] = chosen.tolist() if chosen.ndim == 1 else [None]
+    if all(isinstance(entry, str) for entry in entries):
+        positions = {name: j for j, name in enumerate(table.names or ())}
+        if absent := [name for name in entries if name not in positions]:
+            reason = "no such column" if table.names else "no column names"
+            raise ValueError(
+                f"categorical_features names {absent[0]!r}, but X has {reason}."
+            )
+        return {positions[name] for name in entries}
+    if all(isinstance(entry, (bool, np.bool_)) for entry in entries):
+        if len(entries) != n_columns:
+            raise ValueError(
+                f"categorical_features is a mask of {len(entries)} entries, but X has "
+                f"{n_columns} columns."
+            )
+        return set(np.flatnonzero(entries).tolist())
+    if all(isinstance(entry, (int, np.integer)) for entry in entries):
+        if absent := [j for j in entries if not -n_columns <= j < n_columns]:
+            raise ValueError(
+                f"categorical_features holds the index {absent[0]}, but X has "
+                f"{n_columns} columns."
+            )
+        return {int(j) % n_columns for j in entries}
+    raise ValueError(
+        "categorical_features must be 'auto', or a list of column names, of indices or "
+        f"of booleans. Got {categorical_features!r}."
+    )
+
+
+def _check_names(
+    names: tuple[str, ...] | None, fitted: tuple[str, ...] | None, owner: str
+) -> None:
+    """Report differing names in scikit-learn's words, which its users filter on."""
+    if fitted is None:
+        message = f"X has feature names, but {owner} was fitted without feature names"
+        return warn(message, UserWarning)
+    if names is None:
+        message = f"X does not have valid feature names, but {owner} was fitted with"
+        return warn(f"{message} feature names", UserWarning)
+    lines = ["The feature names should match those that were passed during fit."]
+    unseen, lost = sorted({*names} - {*fitted}), sorted({*fitted} - {*names})
+    for heading, listed in (
+        ("Feature names unseen at fit time:", unseen),
+        ("Feature names seen at fit time, yet now missing:", lost),
+    ):
+        if len(listed) > _MOST_NAMES_LISTED:
+            listed = [*listed[:_MOST_NAMES_LISTED], "..."]
+        if listed:
+            lines += [heading, *(f"- {name}" for name in listed)]
+    if not unseen and not lost:
+        lines.append("Feature names must be in the same order as they were in fit.")
+    elif {name.strip() for name in unseen} == {name.strip() for name in lost}:
+        lines.append(f"They differ only in outer spaces, as in {unseen[0]!r}.")
+    raise ValueError("\n".join(lines) + "\n")

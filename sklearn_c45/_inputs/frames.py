@@ -1,0 +1,92 @@
+"""Read one column of a pandas, polars or Arrow frame, in place where possible.
+
+pandas is read directly, since wrapping a frame in narwhals takes longer than a small
+fit. The other libraries go through narwhals.
+"""
+
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from narwhals.dependencies import get_pandas, get_pyarrow
+
+from .._kernels.factorize import factorize_arrow
+from .._schema import Kind
+from .cells import (
+    Cells,
+    Coded,
+    Measured,
+    read_array,
+    read_known,
+    unsupported,
+    zone_name,
+)
+
+
+def read_pandas(series: Any, subject: str) -> Cells:
+    """Read a pandas Series or Index."""
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype):
+        return read_array(series.values, subject)
+    pd, array = get_pandas(), series.array
+    if isinstance(dtype, pd.CategoricalDtype):
+        categories = dtype.categories.tolist()
+        return Coded(array.codes, categories, True, True, bool(dtype.ordered))
+    if isinstance(array, pd.arrays.ArrowExtensionArray):
+        chunks = array.__arrow_array__()
+        if isinstance(dtype, pd.StringDtype):
+            return Coded(*factorize_arrow(chunks))
+        return read_narwhals(nw.from_native(chunks, series_only=True), subject)
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        instants = array.tz_convert(None).to_numpy()
+        return Measured(Kind.DATETIME, instants, time_zone=zone_name(dtype.tz))
+    if isinstance(dtype, pd.PeriodDtype):
+        return read_array(array.to_timestamp().to_numpy(), subject)
+    if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):  # The nullable dtypes
+        missing = array.isna()
+        return read_known(array[~missing].to_numpy(dtype.numpy_dtype), missing, subject)
+    return read_array(np.asarray(array), subject)
+
+
+def read_narwhals(series: Any, subject: str) -> Cells:
+    """Read a narwhals Series."""
+    dtype = series.dtype
+    if dtype == nw.String:
+        if not (
+            series.implementation.is_polars() or series.implementation.is_pyarrow()
+        ):
+            series = nw.from_native(series.to_arrow(), series_only=True)
+        return Coded(*factorize_arrow(series.to_native()))
+    if dtype.is_float():
+        return read_array(series.to_numpy(), subject)
+    if dtype == nw.Enum:
+        codes = series.to_native().to_physical().cast(int).fill_null(-1).to_numpy()
+        return Coded(codes, list(dtype.categories), True, True, True)
+    if dtype == nw.Categorical:
+        if series.implementation.is_polars():
+            # Its list of categories is shared with other columns, so it declares none.
+            text = series.cast(nw.String).to_native()
+            return Coded(*factorize_arrow(text), categorical=True)
+        return _read_dictionary(series.to_arrow())
+    if dtype == nw.Datetime and dtype.time_zone:
+        instants = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        return Measured(Kind.DATETIME, instants.to_numpy(), time_zone=dtype.time_zone)
+    if dtype.is_nested():
+        raise unsupported(subject, f"values of type {dtype}")
+    if series.null_count() == 0:
+        cells = read_array(series.to_numpy(), subject)
+    else:
+        missing = series.is_null().to_numpy()
+        cells = read_known(series.drop_nulls().to_numpy(), missing, subject)
+    if dtype == nw.Date and isinstance(cells, Measured):
+        cells.kind = Kind.DATE  # Arrow's date64 counts milliseconds.
+    return cells
+
+
+def _read_dictionary(array: Any) -> Coded:
+    # Arrow lets a dictionary repeat a value, or hold a null.
+    entries = array.dictionary.dictionary_encode()
+    codes = entries.indices.take(array.indices).cast(get_pyarrow().int32())
+    categories = entries.dictionary.to_pylist()
+    ordered = array.type.ordered
+    return Coded(codes.fill_null(-1).to_numpy(), categories, True, True, ordered)

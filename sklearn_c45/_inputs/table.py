@@ -1,0 +1,167 @@
+"""Find the shape, the names and the columns of whatever was passed as X."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from narwhals.dependencies import is_pandas_dataframe
+from scipy import sparse
+
+from .cells import Cells, as_floats, is_float32, read_array
+from .frames import read_narwhals, read_pandas
+
+# Up to this many rows, copying a frame's columns into one matrix is quicker than
+# fetching them one at a time, at about 6 µs each.
+_ROWS_WORTH_COPYING = 2000
+
+
+@dataclass(slots=True)
+class Table:
+    """X before any of its cells is read."""
+
+    shape: tuple[int, int]
+    names: tuple[str, ...] | None
+    columns: Iterable[Any]  # Lazy, and good for one pass
+    read: Callable[[Any, str], Cells]  # Takes one of the columns, and its subject
+    matrix: Any = None  # All of X, if it is one dense or CSC matrix of numbers
+
+    def subject(self, position: int) -> str:
+        """Return the words by which messages name a column."""
+        return f"column {self.names[position] if self.names else position!r}"
+
+
+def open_table(X: Any) -> Table:
+    """Return X as a table of at least one row and one column."""
+    table = open_any(X)
+    if 0 in table.shape:
+        lacking = "sample" if table.shape[0] == 0 else "feature"
+        raise ValueError(
+            f"Found array with 0 {lacking}(s) (shape={table.shape}) while a minimum of "
+            "1 is required."
+        )
+    return table
+
+
+def open_any(X: Any) -> Table:
+    """Return X as a table, which may be empty."""
+    if isinstance(X, np.ndarray):
+        return _open_array(X)
+    if is_pandas_dataframe(X):
+        return _open_pandas(X)
+    if isinstance(X, (list, tuple)):
+        return _open_array(_stack_rows(X))
+    if sparse.issparse(X):
+        return _open_sparse(X)
+    frame = nw.from_native(X, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        names = _feature_names(frame.columns)
+        return Table(frame.shape, names, frame.iter_columns(), read_narwhals)
+    if isinstance(frame, nw.LazyFrame):
+        raise TypeError("X is a lazy frame. Collect it first, as with X.collect().")
+    if X is None or isinstance(X, (str, Mapping, Iterator)):
+        raise TypeError(
+            "X must be a data frame, an array, a sparse matrix or a list of rows, not "
+            f"{type(X).__name__}."
+        )
+    return _open_array(np.asarray(X))
+
+
+def _open_array(X: Any, names: tuple[str, ...] | None = None) -> Table:
+    if X.dtype.names is not None and X.ndim == 1:
+        fields = X.dtype.names
+        return Table((len(X), len(fields)), fields, (X[f] for f in fields), _read_field)
+    _check_two_dimensions(X.shape)
+    if type(X) is not np.ndarray and not np.ma.is_masked(X):
+        X = np.asarray(X)
+    is_matrix = X.dtype.kind in "fiu" and type(X) is np.ndarray
+    return Table(X.shape, names, X.T, read_array, X if is_matrix else None)
+
+
+def _read_field(field: Any, subject: str) -> Cells:
+    if field.ndim != 1:
+        raise ValueError(f"Cannot use {subject}, which holds several values a row.")
+    return read_array(field, subject)
+
+
+def _open_pandas(X: Any) -> Table:
+    names = _feature_names(X.columns.tolist())
+    if len(X) <= _ROWS_WORTH_COPYING:
+        dtypes = set(X.dtypes.tolist())
+        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
+            return _open_array(X.to_numpy(), names)
+    return Table(X.shape, names, (series for _, series in X.items()), read_pandas)
+
+
+def _open_sparse(X: Any) -> Table:
+    _check_two_dimensions(X.shape)
+    if X.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: X is {X.dtype}.")
+    matrix = sparse.csc_array(X)  # Shares the arrays of a CSC matrix
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    columns = (matrix[:, j : j + 1] for j in range(matrix.shape[1]))
+    return Table(matrix.shape, None, columns, _read_sparse, matrix)
+
+
+def _read_sparse(column: Any, subject: str) -> Cells:
+    return read_array(column.toarray().ravel(), subject)
+
+
+def matrix_floats(matrix: Any) -> Any:
+    """Return a dense or CSC matrix of numbers as floats, with no copy if it is so."""
+    if isinstance(matrix, np.ndarray):
+        return as_floats(matrix)
+    dtype = np.float32 if is_float32(matrix.dtype) else np.float64
+    return matrix.astype(dtype, copy=False)
+
+
+def _stack_rows(rows: Any) -> Any:
+    if rows and isinstance(rows[0], Mapping):
+        raise TypeError("X is a list of mappings. Make a data frame of it first.")
+    if set(map(type, rows)) == {np.ndarray} and len({row.dtype for row in rows}) == 1:
+        dtype = rows[0].dtype
+    else:
+        dtype = object  # NumPy's own choice would turn the numbers beside text to text.
+    lengths = set(map(len, rows)) if all(map(_is_row, set(map(type, rows)))) else set()
+    if len(lengths) > 1:
+        raise ValueError(
+            f"The rows of X differ in length, from {min(lengths)} to {max(lengths)}."
+        )
+    return np.array(rows, dtype) if rows else np.empty((0, 0))
+
+
+def _is_row(row_type: type) -> bool:
+    return issubclass(row_type, (list, tuple, np.ndarray))
+
+
+def _check_two_dimensions(shape: tuple[int, ...]) -> None:
+    if len(shape) == 1:
+        raise ValueError(
+            f"Expected 2D array, got 1D array instead (shape={shape}). Reshape your "
+            "data either using array.reshape(-1, 1) if your data has a single feature "
+            "or array.reshape(1, -1) if it contains a single sample. Of a data frame, "
+            "take frame[[name]] or frame.iloc[[row]]."
+        )
+    if len(shape) != 2:
+        raise ValueError(f"Expected 2D array, got an X of shape {shape} instead.")
+
+
+def _feature_names(labels: list[Any]) -> tuple[str, ...] | None:
+    types = set(map(type, labels))
+    is_text = [issubclass(label_type, str) for label_type in types]
+    if not any(is_text):
+        return None
+    if not all(is_text):
+        raise TypeError(
+            "Feature names are only supported if all input features have string names, "
+            f"but X has names of the types {sorted(t.__name__ for t in types)}. "
+            "Convert them with X.columns = X.columns.astype(str)."
+        )
+    if len(set(labels)) < len(labels):
+        name, count = Counter(labels).most_common(1)[0]
+        raise ValueError(f"Expected unique column names, got {name!r} {count} times.")
+    return tuple(map(str, labels))

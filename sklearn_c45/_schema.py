@@ -1,0 +1,137 @@
+"""What each column of the training data means, as plain data.
+
+The kernels see every value as a float: a number as it is, a category or a level as its
+position in ``Column.categories``, and a time in microseconds.
+"""
+
+import datetime as dt
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+Category = str | bool | int | float
+
+
+class Kind(StrEnum):
+    """The meaning of a column's numbers. All but CATEGORY are split by thresholds."""
+
+    NUMBER = "number"
+    CATEGORY = "category"  # Position among the categories
+    LEVEL = "level"  # Position among the categories, which are ordered
+    DATETIME = "datetime"  # Microseconds since 1970-01-01, in UTC if it has a zone
+    DATE = "date"  # Microseconds since 1970-01-01
+    TIME = "time"  # Microseconds since midnight
+    DURATION = "duration"  # Microseconds
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of the training data.
+
+    Attributes
+    ----------
+    kind : Kind
+    categories : tuple of str, bool, int or float
+        The categories or levels in the order of their codes; empty for other kinds.
+        A column that showed neither a value nor a type is a CATEGORY with none.
+    declared : bool
+        Whether the categories came from the dtype, and so count even if no row has
+        them.
+    float32 : bool
+        Whether the column held float32 numbers.
+    time_zone : str or None
+        The zone of a DATETIME column: an IANA name, or an offset such as "+02:00".
+    """
+
+    kind: Kind = Kind.NUMBER
+    categories: tuple[Category, ...] = ()
+    declared: bool = False
+    float32: bool = False
+    time_zone: str | None = None
+
+    @cached_property
+    def codes(self) -> dict[Category, int]:
+        """The code of each category."""
+        return dict(zip(self.categories, range(len(self.categories)), strict=True))
+
+    def decode(self, number: float) -> Any:
+        """Return the user's value for a code or a threshold.
+
+        A threshold between two levels or two dates gives the lower one. A fraction
+        of a microsecond is rounded up, so that the value itself still passes "<=".
+        """
+        if self.kind is Kind.NUMBER:
+            # The shortest decimal of a float32 is 5.1, not 5.099999904632568.
+            return float(str(np.float32(number)) if self.float32 else number)
+        if self.kind in (Kind.CATEGORY, Kind.LEVEL):
+            return self.categories[int(number)]
+        elapsed = dt.timedelta(microseconds=math.ceil(number))
+        if self.kind is Kind.DURATION:
+            return elapsed
+        moment = dt.datetime(1970, 1, 1) + elapsed
+        if self.kind is Kind.DATE:
+            return moment.date()
+        if self.kind is Kind.TIME:
+            return moment.time()
+        if self.time_zone is None:
+            return moment
+        return moment.replace(tzinfo=dt.UTC).astimezone(_zone(self.time_zone))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Leaves out the cache, so that using a model does not change its pickle.
+        fields = self.kind, self.categories, self.declared, self.float32, self.time_zone
+        return Column, fields
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The columns of the training data, and their names if they had any."""
+
+    columns: tuple[Column, ...]
+    names: tuple[str, ...] | None = None
+
+    @cached_property
+    def all_numbers(self) -> bool:
+        """Whether every column is a NUMBER."""
+        return set(map(attrgetter("kind"), self.columns)) == {Kind.NUMBER}
+
+    @cached_property
+    def n_categories(self) -> NDArray[np.int32]:
+        """The number of categories of each CATEGORY column, and -1 for the others."""
+        if self.all_numbers:
+            return np.full(len(self.columns), -1, np.int32)
+        return np.array(
+            [
+                len(c.categories) if c.kind is Kind.CATEGORY else -1
+                for c in self.columns
+            ],
+            np.int32,
+        )
+
+    @cached_property
+    def declared(self) -> NDArray[np.uint8]:
+        """``Column.declared`` of each column."""
+        return np.fromiter(map(attrgetter("declared"), self.columns), np.uint8)
+
+    @cached_property
+    def float32(self) -> NDArray[np.uint8]:
+        """``Column.float32`` of each column."""
+        return np.fromiter(map(attrgetter("float32"), self.columns), np.uint8)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Schema, (self.columns, self.names)
+
+
+def _zone(name: str) -> dt.tzinfo | None:
+    if name == "UTC":
+        return dt.UTC
+    if name.startswith(("+", "-")):
+        return dt.datetime.strptime(name, "%z").tzinfo
+    return ZoneInfo(name)
