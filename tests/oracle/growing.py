@@ -1,0 +1,91 @@
+"""Growing: every column makes its offer, and the best one divides the cases."""
+
+import numpy as np
+
+from .categorical import categorical_offer
+from .information import Attribute
+from .numeric import numeric_offer
+from .tree import Node
+
+
+def grow(training, settings):
+    many_valued = many_valued_features(training, settings)
+
+    def grow_node(cases, depth):
+        node = Node(cases.counts, settings.heaviest(cases.counts)[0])
+        if must_be_leaf(cases, depth, settings):
+            return node
+        offers = collect_offers(cases, training, settings)
+        winner = choose(offers, many_valued, settings)
+        if winner is None or winner.gain < settings.min_gain - settings.tolerance:
+            return node
+        node.split = winner.split
+        node.children = [
+            grow_node(part, depth + 1)
+            if len(part.rows)
+            else Node(part.counts, node.label, inherited=node.counts)
+            for part in node.split.divide(cases)
+        ]
+        return node
+
+    return grow_node(training, depth=0)
+
+
+def must_be_leaf(cases, depth, settings):
+    return (
+        depth == settings.max_depth
+        or settings.at_least(cases.counts.max(), cases.weight)
+        or not settings.at_least(cases.weight, 2 * settings.min_cases)
+        or not settings.at_least(cases.weight, settings.min_samples_split)
+    )
+
+
+def collect_offers(cases, training, settings):
+    offers = []
+    for feature, column in enumerate(cases.table.columns):
+        attribute = Attribute(feature, *cases.counts_by_value(feature), settings)
+        make_offer = numeric_offer if column.n_categories is None else categorical_offer
+        if offer := make_offer(attribute, training):
+            offers.append(offer)
+    return offers
+
+
+def many_valued_features(training, settings):
+    """Return the columns whose gain is kept out of the average."""
+    columns = training.table.columns
+    features = {
+        feature
+        for feature, column in enumerate(columns)
+        if column.n_categories is not None
+        and settings.at_least(10 * column.n_categories, 3 * training.weight)
+    }
+    if settings.categorical_split == "grouped" or len(features) == len(columns):
+        return set()
+    return features
+
+
+def choose(offers, many_valued, settings):
+    if settings.criterion == "gain_ratio":
+        offers = eligible_offers(offers, many_valued, settings)
+        scores = [offer.gain / offer.split_information for offer in offers]
+    else:
+        scores = [offer.gain for offer in offers]
+    if not offers:
+        return None
+    best = settings.first_best(scores)
+    if settings.is_j48 and scores[best] <= settings.tolerance:
+        return None
+    return offers[best]
+
+
+def eligible_offers(offers, many_valued, settings):
+    gains = [offer.gain for offer in offers if offer.split.feature not in many_valued]
+    if not gains:
+        return []
+    least_gain = np.mean(gains) - 0.001 - settings.tolerance
+    return [
+        offer
+        for offer in offers
+        if offer.gain >= least_gain
+        and offer.split_information > settings.split_information_floor
+    ]

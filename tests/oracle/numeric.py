@@ -1,0 +1,73 @@
+"""The test that a numeric attribute offers."""
+
+import numpy as np
+
+
+def numeric_offer(attribute, training):
+    offers = [known_offer(attribute), threshold_offer(attribute, training)]
+    offers = [offer for offer in offers if offer]
+    if not offers:
+        return None
+    return offers[attribute.settings.first_best([offer.gain for offer in offers])]
+
+
+def known_offer(attribute):
+    settings = attribute.settings
+    known = attribute.counts.sum(axis=0, keepdims=True)
+    if not attribute.two_branches_reach(known, settings.min_cases):
+        return None
+    offer = attribute.offer("KNOWN", known)
+    return offer if offer.gain > settings.tolerance else None
+
+
+def threshold_offer(attribute, training):
+    settings = attribute.settings
+    if not settings.at_least(attribute.known_weight, 2 * settings.min_cases):
+        return None
+
+    # Cut i lies between values i and i + 1.
+    below = np.cumsum(attribute.counts, axis=0)[:-1]
+    above = np.cumsum(attribute.counts[::-1], axis=0)[::-1][1:]
+    cuts = np.stack([below, above], axis=1)
+    lighter_side = cuts.sum(axis=2).min(axis=1)
+    is_candidate = settings.at_least(lighter_side, least_side(attribute, training))
+    allowed = is_candidate & settings.at_least(lighter_side, settings.min_cases)
+    if not allowed.any():
+        return None
+
+    best = settings.first_best(np.where(allowed, attribute.gain(cuts), -np.inf))
+    low, high = attribute.values[best : best + 2]
+    threshold = place_threshold(low, high, attribute.feature, training, settings)
+    offer = attribute.offer("THRESHOLD", cuts[best], threshold=float(threshold))
+    if settings.criterion == "gini":
+        return offer
+    if settings.mdl_correction:
+        offer.gain -= np.log2(is_candidate.sum()) / attribute.weight
+    return offer if offer.gain > settings.tolerance else None
+
+
+def least_side(attribute, training):
+    """Return the weight that a candidate cut leaves on either side."""
+    settings = attribute.settings
+    share = 0.1 * attribute.known_weight / np.count_nonzero(training.counts)
+    if settings.criterion == "gini" or settings.at_least(settings.min_cases, share):
+        return settings.min_cases
+    return min(share, 25)
+
+
+def place_threshold(low, high, feature, training, settings):
+    middle = float(low) / 2 + float(high) / 2
+    if settings.split_point == "midpoint":
+        is_float32 = training.table.columns[feature].is_float32
+        as_compared = float(np.float32(middle)) if is_float32 else middle
+        return middle if low <= as_compared < high else low
+
+    values = training.values(feature)
+    between = values[(low < values) & (values < high)]
+    accepted = between <= middle
+    if not settings.is_j48:
+        # Release 8 settles a value on the midpoint in single precision.
+        on_middle = abs(between - middle) <= 2.0**-50 * max(abs(low), abs(high))
+        rounded_middle = (np.float32(low) + np.float32(high)) / np.float32(2)
+        accepted[on_middle] = between[on_middle].astype(np.float32) <= rounded_middle
+    return between[accepted].max(initial=low)
