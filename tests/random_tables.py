@@ -49,7 +49,9 @@ class ColumnRecipe:
             case "float32":
                 return latent.astype(np.float32)
             case "whole":
-                return levels.astype(float)
+                # By rank, so that every level occurs.
+                ranks = latent.argsort().argsort()
+                return np.floor(ranks * self.n_levels / len(ranks))
             case "decimal":
                 return latent.round(1)
             case "mostly_zero":
