@@ -72,7 +72,13 @@ class Column:
             return float(str(np.float32(number)) if self.float32 else number)
         if self.kind in (Kind.CATEGORY, Kind.LEVEL):
             return self.categories[int(number)]
-        elapsed = dt.timedelta(microseconds=math.ceil(number))
+        microseconds = math.ceil(number)
+        try:
+            return self._decode_time(dt.timedelta(microseconds=microseconds))
+        except OverflowError:  # Python's years end at 9999, a common mark for "never".
+            return np.datetime64(microseconds, "us")
+
+    def _decode_time(self, elapsed: dt.timedelta) -> Any:
         if self.kind is Kind.DURATION:
             return elapsed
         moment = dt.datetime(1970, 1, 1) + elapsed

@@ -19,6 +19,7 @@ from libcpp.vector cimport vector
 cdef enum:
     HEAD = 24  # Bytes of a key that are compared as three words, without a branch.
     RECENT_BITS = 10
+    SMALL = 256
     POLL_MASK = 0xFFFFF
 
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
@@ -140,10 +141,20 @@ def factorize_fixed(values):
     cdef const char* start = <const char*>&data[0]
     cdef const char* end = start + n_rows * width
     cdef Dictionary table
+    # Class labels are mostly small integers, whose codes need no hashing.
+    cdef int32_t[SMALL] small_code
+    cdef uint64_t word
+    memset(small_code, -1, sizeof(small_code))
     with nogil:
         rehash(&table, 9)
         for row in range(n_rows):
-            out[row] = code_of(&table, start + row * width, width, end)
+            word = word_at(start + row * 8) if width == 8 else <uint64_t>SMALL
+            if word < SMALL and small_code[word] >= 0:
+                out[row] = small_code[word]
+            else:
+                out[row] = code_of(&table, start + row * width, width, end)
+                if word < SMALL:
+                    small_code[word] = out[row]
             poll(row)
     return codes, np.frombuffer(<bytes>table.text, values.dtype)
 

@@ -23,7 +23,7 @@ _DATE = (
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[ap]m)?\s?(?:z|utc|gmt)?(?:[-+][\d:]+)?"
 _NUMBER_OR_DATE = re.compile(
-    rf"(?P<number>{_NUMBER})|{_DATE}(?:(?:t|,?\s){_TIME})?|{_TIME}", re.IGNORECASE
+    rf"{_DATE}(?:(?:t|,?\s){_TIME})?|{_TIME}|(?P<number>{_NUMBER})", re.IGNORECASE
 )
 
 # Of a column with more distinct values, an evenly spaced sample is matched.
@@ -66,13 +66,13 @@ def check_unseen(
             return
 
 
-def check_separator(name: str, cells: Coded) -> None:
+def check_separator(name: str, categories: Sequence[Any]) -> None:
     """Warn if the only column of a frame holds the whole lines of a file."""
     for separator in ";\t|,":
-        if separator in name and all(separator in str(v) for v in cells.distinct[:20]):
+        if categories and all(separator in str(v) for v in (name, *categories[:20])):
             warn(
                 f"X has the single column {name!r}, and {separator!r} is in its values "
-                f"too, as in {cells.distinct[0]!r}. Read the file with that separator."
+                f"too, as in {categories[0]!r}. Read the file with that separator."
             )
             return
 

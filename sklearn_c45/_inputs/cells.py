@@ -142,7 +142,8 @@ def measure(cells: Coded) -> Measured | None:
         return None
     if kind is Kind.NUMBER:
         exact = max(map(abs, cells.distinct)) <= EXACT_INTEGERS
-        distinct = np.array(cells.distinct, np.float64 if exact else object)
+        dtype = np.float32 if types == {np.float32} else np.float64 if exact else object
+        distinct = np.array(cells.distinct, dtype)
     else:
         distinct = np.array(list(map(_numpy_time, cells.distinct)))
         if kind is Kind.DATETIME:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from dataclasses import replace
 from itertools import repeat
 from typing import Any
@@ -26,6 +27,9 @@ NUMBERS = Column(), Column(float32=True)  # Indexed by whether it is float32
 
 # Below this, float32 holds every code and every midpoint of two codes.
 _MOST_FLOAT32_CODES = 2**23
+
+# How a date, a time or a duration is written when it stands as a category.
+_PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d( [\d:.+]+)?|(-?\d+ days?, )?\d+:[\d:.]+")
 
 _CONTENTS = {
     Kind.NUMBER: "numbers",
@@ -86,7 +90,7 @@ def convert_column(
     if measured is None or _CONTENTS[measured.kind] != expected:
         coded = _as_categories(cells)
         if coded.distinct:
-            raise _kind_changed(subject, expected, _least_like(coded.distinct))
+            raise _kind_changed(subject, expected, measured or cells, coded.distinct)
         return np.full(len(coded.codes), np.nan) if used else None
     if not used:
         return None
@@ -131,30 +135,37 @@ def _check_unseen_kind(
 ) -> None:
     """Raise if the unseen values are no new categories, but another kind of column."""
     before, now = set(map(type, column.categories)), set(map(type, unseen))
+    times_for_text = (
+        isinstance(cells, Measured)
+        and cells.kind is not Kind.NUMBER
+        and not _PLAIN_TIME.fullmatch(str(column.categories[0]))
+    )
     if before == {bool}:
         if odd := [value for value in unseen if value not in (0, 1)]:
-            raise _kind_changed(subject, "booleans", odd[0])
+            raise _kind_changed(subject, "booleans", cells, odd)
     elif some_seen:
         return
     elif str not in before and now == {str}:
-        raise _kind_changed(subject, "numbers", _least_like(unseen))
-    elif before == {str} and str not in now:
-        raise _kind_changed(subject, "text", unseen[0])
+        raise _kind_changed(subject, "numbers", cells, unseen)
+    elif before == {str} and (str not in now or times_for_text):
+        raise _kind_changed(subject, "text", cells, unseen)
 
 
-def _kind_changed(subject: str, expected: str, value: Any) -> ValueError:
-    return ValueError(
-        f"The kind of {subject} has changed: it held {expected} in fit, but now holds "
-        f"{value!r} ({type(value).__name__}). Convert it to {expected}, with None or "
-        "NaN where a value is missing."
-    )
-
-
-def _least_like(values: list[Category]) -> Category:
-    """Return the value most likely to have kept a column from being numbers."""
+def _kind_changed(
+    subject: str, expected: str, cells: Cells, values: list[Category]
+) -> ValueError:
+    # Show the value most likely to have kept a reader from taking the text as numbers.
     text = [value for value in values if isinstance(value, str)]
     odd = (value for value in text if value.strip("-.0123456789"))
-    return next(odd, (text or values)[0])
+    value = next(odd, (text or values)[0])
+    if isinstance(cells, Measured):
+        found = f"{_CONTENTS[cells.kind]}, such as {value}"
+    else:
+        found = f"the {'text' if text else 'value'} {value!r}"
+    return ValueError(
+        f"The kind of {subject} has changed: it held {expected} in fit, but now holds "
+        f"{found}. Convert it to {expected}, with None or NaN where a value is missing."
+    )
 
 
 def _blank(cells: Cells, rows: NDArray[np.bool_]) -> Cells:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .._schema import Kind, Schema
 from . import accidents
-from .cells import Coded, is_float32, read_array
+from .cells import is_float32, read_array
 from .columns import NUMBERS, convert_column, learn_column
 from .messages import warn
 from .table import Table, matrix_floats, open_table
@@ -71,8 +71,8 @@ def read_training(
             column, floats = learn_column(cells, subject, position in chosen, ignored)
         columns.append(column)
         values.append(floats)
-    if n_columns == 1 and table.names and isinstance(cells, Coded) and cells.distinct:
-        accidents.check_separator(table.names[0], cells)
+    if n_columns == 1 and table.names and not chosen:
+        accidents.check_separator(table.names[0], columns[0].categories)
     return Schema(tuple(columns), table.names), values, n_rows
 
 

@@ -49,21 +49,17 @@ def read_pandas(series: Any, subject: str) -> Cells:
 
 
 def read_narwhals(series: Any, subject: str) -> Cells:
-    """Read a narwhals Series."""
-    dtype = series.dtype
+    """Read a narwhals Series, of polars or Arrow above all."""
+    dtype, is_polars = series.dtype, series.implementation.is_polars()
     if dtype == nw.String:
-        if not (
-            series.implementation.is_polars() or series.implementation.is_pyarrow()
-        ):
-            series = nw.from_native(series.to_arrow(), series_only=True)
-        return Coded(*factorize_arrow(series.to_native()))
+        return Coded(*factorize_arrow(series))
     if dtype.is_float():
         return read_array(series.to_numpy(), subject)
-    if dtype == nw.Enum:
+    if dtype == nw.Enum and is_polars:
         codes = series.to_native().to_physical().cast(int).fill_null(-1).to_numpy()
         return Coded(codes, list(dtype.categories), True, True, True)
-    if dtype == nw.Categorical:
-        if series.implementation.is_polars():
+    if dtype in (nw.Categorical, nw.Enum):
+        if is_polars:
             # Its list of categories is shared with other columns, so it declares none.
             text = series.cast(nw.String).to_native()
             return Coded(*factorize_arrow(text), categorical=True)
@@ -73,6 +69,8 @@ def read_narwhals(series: Any, subject: str) -> Cells:
         return Measured(Kind.DATETIME, instants.to_numpy(), time_zone=dtype.time_zone)
     if dtype.is_nested():
         raise unsupported(subject, f"values of type {dtype}")
+    if dtype == nw.Unknown and series.null_count() == len(series):  # The null type
+        return Coded(np.full(len(series), -1, np.int32), [])
     if series.null_count() == 0:
         cells = read_array(series.to_numpy(), subject)
     else:

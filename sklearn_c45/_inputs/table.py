@@ -7,7 +7,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import is_pandas_dataframe
+from narwhals.dependencies import get_pandas, is_pandas_dataframe
 from scipy import sparse
 
 from .cells import Cells, as_floats, is_float32, read_array
@@ -88,14 +88,22 @@ def _read_field(field: Any, subject: str) -> Cells:
 
 def _open_pandas(X: Any) -> Table:
     names = _feature_names(X.columns.tolist())
-    if len(X) <= _ROWS_WORTH_COPYING:
-        dtypes = set(X.dtypes.tolist())
-        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
-            return _open_array(X.to_numpy(), names)
+    dtypes = set(X.dtypes.tolist())
+    if dtypes and all(map(_is_sparse_number, dtypes)):
+        return _open_sparse(X.sparse.to_coo(), names)
+    is_uniform = len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype)
+    if is_uniform and len(X) <= _ROWS_WORTH_COPYING:
+        return _open_array(X.to_numpy(), names)
     return Table(X.shape, names, (series for _, series in X.items()), read_pandas)
 
 
-def _open_sparse(X: Any) -> Table:
+def _is_sparse_number(dtype: Any) -> bool:
+    """Tell a pandas dtype that, like SciPy's matrices, leaves out the zeros."""
+    is_sparse = isinstance(dtype, get_pandas().SparseDtype)
+    return is_sparse and dtype.kind in "fiu" and dtype.fill_value in {0}
+
+
+def _open_sparse(X: Any, names: tuple[str, ...] | None = None) -> Table:
     _check_two_dimensions(X.shape)
     if X.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: X is {X.dtype}.")
@@ -104,7 +112,7 @@ def _open_sparse(X: Any) -> Table:
         matrix = matrix.copy()
         matrix.sum_duplicates()
     columns = (matrix[:, j : j + 1] for j in range(matrix.shape[1]))
-    return Table(matrix.shape, None, columns, _read_sparse, matrix)
+    return Table(matrix.shape, names, columns, _read_sparse, matrix)
 
 
 def _read_sparse(column: Any, subject: str) -> Cells:
