@@ -141,14 +141,17 @@ def factorize_fixed(values):
     cdef const char* start = <const char*>&data[0]
     cdef const char* end = start + n_rows * width
     cdef Dictionary table
-    # Class labels are mostly small integers, whose codes need no hashing.
+    # Booleans and small integers, as class labels mostly are, need no hashing.
     cdef int32_t[SMALL] small_code
-    cdef uint64_t word
+    cdef uint64_t word = SMALL
     memset(small_code, -1, sizeof(small_code))
     with nogil:
         rehash(&table, 9)
         for row in range(n_rows):
-            word = word_at(start + row * 8) if width == 8 else <uint64_t>SMALL
+            if width == 8:
+                word = word_at(start + row * 8)
+            elif width == 1:
+                word = data[row]
             if word < SMALL and small_code[word] >= 0:
                 out[row] = small_code[word]
             else:

@@ -75,6 +75,7 @@ def everywhere(values):
         pd.Series([3, None, 1], dtype="Float64"),
         pd.Series([3, NAN, 1], dtype="Sparse[float]"),
         pl.Series([3, None, 1], dtype=pl.UInt8),
+        pl.Series([3, None, 1], dtype=pl.Int128),
         np.array([3, NAN, 1], np.float16),
         np.array([3, NAN, 1], ">f8"),
         np.array([3, NAN, 1], np.longdouble),
@@ -119,6 +120,7 @@ TEXT = ["é", None, "", "kid's,b", "é"]
         pl.Series(TEXT).cast(pl.Binary),
         pa.array(TEXT, pa.string_view()),
         pa.array(TEXT, pa.binary()),
+        pa.array(TEXT, pa.binary_view()),
         np.ma.masked_equal(np.array([str(value) for value in TEXT]), "None"),
         *(
             [TEXT[0].encode(), unknown, *TEXT[2:]]
@@ -220,6 +222,17 @@ def test_fixed_offsets_and_far_dates_decode():
     assert str(meaning.decode(floats[0])) == str(moment)
     meaning, floats = learn([dt.datetime.max])
     assert str(meaning.decode(floats[0])).startswith("10000-01-01")
+
+
+def test_nanoseconds_are_fractions():
+    for column in (pl.Series([1500]).cast(pl.Time), pa.array([1500], pa.time64("ns"))):
+        assert_array_equal(learn(column)[1], [1.5])
+
+
+def test_a_far_date_may_stand_beside_pandas_timestamps():
+    values = [dt.datetime(9999, 1, 1), pd.Timestamp(2000, unit="ns")]
+    meaning, floats = learn(values)
+    assert [meaning.decode(number) for number in floats] == values
 
 
 BIG = [2**60, 2**60 + 1]

@@ -145,7 +145,11 @@ def measure(cells: Coded) -> Measured | None:
         dtype = np.float32 if types == {np.float32} else np.float64 if exact else object
         distinct = np.array(cells.distinct, dtype)
     else:
-        distinct = np.array(list(map(_numpy_time, cells.distinct)))
+        times = list(map(_numpy_time, cells.distinct))
+        distinct = np.array(times)
+        coarse = np.array(times, f"{distinct.dtype.kind}8[us]")
+        if (distinct.astype(coarse.dtype) != coarse).any():
+            distinct = coarse  # Nanoseconds, which end in the year 2262, overflowed.
         if kind is Kind.DATETIME:
             zone = zone_name(getattr(cells.distinct[0], "tzinfo", None))
     return Measured(kind, distinct.take(cells.codes), cells.codes < 0, zone)

@@ -24,7 +24,9 @@ _MOST_NAMES_LISTED = 5
 
 
 def count_rows(X: Any) -> int:
-    """Return the number of rows of X, without reading its cells if it has a shape."""
+    """Return the number of rows of X, leaving most of its checks for later."""
+    if isinstance(X, (list, tuple)) and X:
+        return len(X)
     shape: Any = getattr(X, "shape", ())
     return int(shape[0] if len(shape) == 2 and shape[0] else open_table(X).shape[0])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import get_pandas, get_pyarrow
+from narwhals.dependencies import get_pandas
 
 from .._kernels.factorize import factorize_arrow
 from .._schema import Kind
@@ -21,6 +21,8 @@ from .cells import (
     unsupported,
     zone_name,
 )
+
+_NOT_IN_NUMPY = nw.Binary, nw.Decimal, nw.Int128, nw.UInt128, nw.Object, nw.Unknown
 
 
 def read_pandas(series: Any, subject: str) -> Cells:
@@ -51,40 +53,41 @@ def read_pandas(series: Any, subject: str) -> Cells:
 def read_narwhals(series: Any, subject: str) -> Cells:
     """Read a narwhals Series, of polars or Arrow above all."""
     dtype, is_polars = series.dtype, series.implementation.is_polars()
-    if dtype == nw.String:
+    if isinstance(dtype, nw.String):
         return Coded(*factorize_arrow(series))
     if dtype.is_float():
         return read_array(series.to_numpy(), subject)
-    if dtype == nw.Enum and is_polars:
+    if isinstance(dtype, nw.Enum) and is_polars:
         codes = series.to_native().to_physical().cast(int).fill_null(-1).to_numpy()
         return Coded(codes, list(dtype.categories), True, True, True)
-    if dtype in (nw.Categorical, nw.Enum):
+    if isinstance(dtype, (nw.Categorical, nw.Enum)):
         if is_polars:
             # Its list of categories is shared with other columns, so it declares none.
             text = series.cast(nw.String).to_native()
             return Coded(*factorize_arrow(text), categorical=True)
         return _read_dictionary(series.to_arrow())
-    if dtype == nw.Datetime and dtype.time_zone:
+    if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         instants = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         return Measured(Kind.DATETIME, instants.to_numpy(), time_zone=dtype.time_zone)
     if dtype.is_nested():
         raise unsupported(subject, f"values of type {dtype}")
-    if dtype == nw.Unknown and series.null_count() == len(series):  # The null type
-        return Coded(np.full(len(series), -1, np.int32), [])
+    if isinstance(dtype, nw.Time):
+        if is_polars:
+            return Measured(Kind.TIME, series.cast(nw.Duration("ns")).to_numpy())
+        elapsed = series.to_arrow().cast("time64[ns]").view("duration[ns]")
+        return Measured(Kind.TIME, elapsed.to_numpy(zero_copy_only=False))
+    if isinstance(dtype, _NOT_IN_NUMPY):
+        return read_array(np.fromiter(series.to_list(), object), subject)
     if series.null_count() == 0:
-        cells = read_array(series.to_numpy(), subject)
-    else:
-        missing = series.is_null().to_numpy()
-        cells = read_known(series.drop_nulls().to_numpy(), missing, subject)
-    if dtype == nw.Date and isinstance(cells, Measured):
-        cells.kind = Kind.DATE  # Arrow's date64 counts milliseconds.
-    return cells
+        return read_array(series.to_numpy(), subject)
+    missing = series.is_null().to_numpy()
+    return read_known(series.drop_nulls().to_numpy(), missing, subject)
 
 
 def _read_dictionary(array: Any) -> Coded:
     # Arrow lets a dictionary repeat a value, or hold a null.
     entries = array.dictionary.dictionary_encode()
-    codes = entries.indices.take(array.indices).cast(get_pyarrow().int32())
+    codes = entries.indices.take(array.indices).cast("int32")
     categories = entries.dictionary.to_pylist()
     ordered = array.type.ordered
     return Coded(codes.fill_null(-1).to_numpy(), categories, True, True, ordered)
