@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 from oracle.tree import Node, Split
 
+from sklearn_c45._kernels.tree import TestKind
+
 
 def assert_same_tree(actual, expected, *, atol=1e-9, rtol=1e-9, path="root"):
     """Tests and classes must be equal; weights within atol + rtol × the node's."""
@@ -33,6 +35,47 @@ def assert_is_reference_tree(root, run, dataset):
     expected = from_reference(run.expected_tree(), dataset, run.options == "subset")
     # Release 8 adds weights in single precision.
     assert_same_tree(root, expected, atol=0.01, rtol=1e-4)
+
+
+def from_fitted(model, node=0):
+    """Return the model's tree, with a branch for every category of a multiway test."""
+    tree = model.tree_
+    shares, weight = tree.value[node], tree.weighted_n_node_samples[node]
+    inherited = None if weight else shares
+    result = Node(shares * weight, tree.label[node], inherited=inherited)
+    kind = TestKind(tree.kind[node]).name
+    if kind == "LEAF":
+        return result
+
+    feature, has_missing = int(tree.feature[node]), bool(tree.has_missing[node])
+    children = [from_fitted(model, child) for child in tree.children(node)]
+    missing = [children.pop()] if has_missing else []
+    threshold = groups = None
+    if kind == "THRESHOLD":
+        threshold = float(tree.threshold[node])
+    elif kind != "KNOWN":
+        groups, children = categorical_branches(model, node, kind, children)
+    result.split = Split(kind, feature, threshold, groups, has_missing)
+    result.children = children + missing
+    return result
+
+
+def categorical_branches(model, node, kind, children):
+    """Return the categories and the child of each branch that has categories."""
+    tree = model.tree_
+    codes, branches = map(np.asarray, tree.listed(node))
+    n_categories = len(model.categories_[tree.feature[node]])
+    n_listed = len(children) - int(tree.has_other[node])
+    groups = [sorted(codes[branches == branch].tolist()) for branch in range(n_listed)]
+    if others := sorted(set(range(n_categories)).difference(*groups)):
+        assert tree.has_other[node], f"node {node} has no branch for {others}"
+        groups.append(others)
+    if kind != "MULTIWAY":
+        return groups, children[: len(groups)]
+    assert groups[:n_listed] == [[code] for code in sorted(codes)]
+    child_of = {code: children[i] for i, group in enumerate(groups) for code in group}
+    every_code = range(n_categories)
+    return [[code] for code in every_code], [child_of[code] for code in every_code]
 
 
 def from_reference(record, dataset, is_grouped):

@@ -1,0 +1,144 @@
+"""What all the classifiers share: their view of the columns, and prediction."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+
+from ._inputs import read_rows
+from ._kernels.predict import Predictor
+from ._kernels.table import Table
+from ._schema import Schema
+from ._threads import count_threads
+
+
+class BaseC45(ClassifierMixin, BaseEstimator):
+    """A classifier of raw frames.
+
+    ``fit`` must do all its work before it sets an attribute, so that an error or
+    Ctrl-C never leaves a model half fitted.
+    """
+
+    classes_: NDArray[Any]
+    _schema: Schema
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_schema" in vars(self)
+
+    def _fitted_schema(self) -> Schema:
+        # As check_is_fitted, which alone would double the time to predict one row.
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(
+                f"This {type(self).__name__} instance is not fitted yet. Call 'fit' "
+                "with appropriate arguments before using this estimator."
+            )
+        return self._schema
+
+    def _read_rows(self, X: Any, used: NDArray[np.bool_] | None = None) -> Table:
+        """Check X against the training columns, and convert those that are used."""
+        schema = self._fitted_schema()
+        return Table(*read_rows(X, schema, owner=type(self).__name__, used=used))
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns seen in ``fit``."""
+        return len(self._fitted_schema().columns)
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """The names of the columns seen in ``fit``, if all were strings."""
+        names = self._fitted_schema().names
+        if names is None:
+            raise AttributeError(
+                f"This {type(self).__name__} has no feature_names_in_: it was fitted "
+                "on columns without names."
+            )
+        return np.array(names, object)
+
+    @property
+    def is_categorical_(self) -> NDArray[np.bool_]:
+        """Whether each column is tested by category, and not by threshold."""
+        return self._fitted_schema().n_categories >= 0
+
+    @property
+    def categories_(self) -> list[NDArray[np.object_] | None]:
+        """Each column's categories or ordered levels, or None if it has neither."""
+        return [
+            np.array(column.categories, object) if column.categories or tested else None
+            for column, tested in zip(
+                self._fitted_schema().columns, self.is_categorical_, strict=True
+            )
+        ]
+
+    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return the natural logarithm of each class's probability.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``; minus infinity where the probability is 0.
+        """
+        with np.errstate(divide="ignore"):
+            logarithms: NDArray[np.float64] = np.log(self.predict_proba(X))
+        return logarithms
+
+
+class BaseTreeModel(BaseC45):
+    """A classifier whose probabilities are those of a tree, or a mean of trees'."""
+
+    n_jobs: int | None
+    _predictor: Predictor
+
+    def _read_tested(self, X: Any) -> Table:
+        self._fitted_schema()
+        return self._read_rows(X, self._predictor.used)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return each row's most probable class (the earliest, on a tie).
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from ``classes_``.
+        """
+        table = self._read_tested(X)
+        positions = self._predictor.predict(table, count_threads(self.n_jobs))
+        return self.classes_.take(positions)
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return the probability of each class.
+
+        A row with an unknown value or an unseen category at a test takes all its
+        branches, in the shares that the training cases did.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        table = self._read_tested(X)
+        return self._predictor.predict_proba(table, count_threads(self.n_jobs))

@@ -1,0 +1,254 @@
+"""The C4.5 decision tree as a scikit-learn estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_random_state
+
+from ._base import BaseTreeModel
+from ._growing import GROWTH_PARAMETERS, grow_tree
+from ._kernels.importances import feature_importances
+from ._kernels.paths import decision_path
+from ._kernels.predict import Predictor
+from ._kernels.sample import Sample
+from ._kernels.tree import Tree
+from ._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, VERBOSE, check_parameters
+from ._pruning import PRUNING_PARAMETERS, prune_tree
+from ._schema import Schema
+from ._threads import count_threads
+from ._training import Training
+
+PARAMETERS = {
+    **GROWTH_PARAMETERS,
+    **PRUNING_PARAMETERS,
+    "class_weight": CLASS_WEIGHT,
+    "random_state": RANDOM_STATE,
+    "n_jobs": N_JOBS,
+    "verbose": VERBOSE,
+}
+
+
+class C45Classifier(BaseTreeModel):
+    """Quinlan's C4.5 decision tree.
+
+    It takes a raw data frame: text, categories, dates and missing values need no
+    encoder. With the defaults it grows and prunes as C4.5 Release 8 does, except that
+    it guards against columns of 50 or more categories.
+
+    Parameters
+    ----------
+    criterion : {"gain_ratio", "entropy", "gini"}, default="gain_ratio"
+        How a test is chosen: by the best gain ratio among the tests of at least
+        average gain (C4.5), by information gain (ID3), or by Gini impurity (CART).
+        With "gini" there is no threshold cost, and each side of a threshold needs only
+        ``min_cases``.
+    variant : {"r8", "j48"}, default="r8"
+        Where C4.5 Release 8 and Weka's J48 differ, which of them to follow.
+    categorical_features : "auto" or array-like, default="auto"
+        Text, boolean and categorical columns are always tested by category. Names,
+        positions or a boolean mask add other columns to them.
+    categorical_split : {"multiway", "grouped", "binary"}, default="multiway"
+        A branch for each category, a branch for each group of categories (C4.5's
+        ``-s``), or one category against the rest (J48's ``-B``).
+    missing_strategy : {"fractional", "branch"}, default="fractional"
+        A case with an unknown value is shared among the branches, or takes a branch of
+        its own, so that being missing can predict the class.
+    split_point : {"observed", "midpoint"}, default="observed"
+        A threshold is the largest training value up to the middle of the gap, or the
+        middle itself.
+    mdl_correction : bool, default=True
+        Charge a numeric test log2 of its number of possible thresholds.
+    cardinality_correction : bool, default=True
+        Charge a column of 50 or more categories the gain that it would have by chance.
+        False gives exactly the trees of C4.5 and J48.
+    min_cases : float, default=2
+        At least two branches of a test must get this weight of cases. For two-way
+        tests it is scikit-learn's ``min_samples_leaf``.
+    min_samples_split : float, default=2
+        A node with less weight is a leaf.
+    max_depth : int, default=None
+        The most tests on a path.
+    min_gain : float, default=0.0
+        A node is a leaf if its best test gains less than this, after its costs.
+    collapse : bool, default=True
+        Discard the subtrees that do not lower the training errors.
+    pruning : {"error_based"} or None, default="error_based"
+        How the grown tree is pruned.
+    confidence_factor : float, default=0.25
+        Of error-based pruning, in (0, 1]. Less prunes more.
+    subtree_raising : bool, default=True
+        Let error-based pruning replace a test by its largest branch.
+    smoothing : float, default=0.0
+        Added to each class's weight at a leaf. 1 is Laplace's correction.
+    max_features : int, float or {"sqrt", "log2"}, default=None
+        The number or share of columns drawn at random at each node. More are drawn if
+        none of them offers a test.
+    class_weight : dict or "balanced", default=None
+        Relative weights of the classes. The total weight stays as it was.
+    random_state : int or RandomState, default=None
+        Seeds the options that draw at random. The defaults draw nothing.
+    n_jobs : int, default=None
+        Threads for ``fit`` and prediction; -1 is all processors. The tree is the same
+        for any number.
+    verbose : int, default=0
+        Print the size of the tree after each stage.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if all were strings.
+    is_categorical_ : ndarray of shape (n_features_in_,)
+        Whether each column is tested by category.
+    categories_ : list of length n_features_in_
+        Each column's categories or ordered levels, or None if it has neither.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the weighted gain.
+    tree_ : Tree
+        The fitted tree, as arrays.
+
+    Examples
+    --------
+    >>> from sklearn_c45 import C45Classifier
+    >>> X = [["sun", 30], ["sun", 28], ["rain", 12], ["rain", None], ["fog", 9]]
+    >>> y = ["beach", "beach", "home", "home", "home"]
+    >>> C45Classifier().fit(X, y).predict([["sun", None]]).tolist()
+    ['beach']
+    """
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "gain_ratio",
+        variant: str = "r8",
+        categorical_features: Any = "auto",
+        categorical_split: str = "multiway",
+        missing_strategy: str = "fractional",
+        split_point: str = "observed",
+        mdl_correction: bool = True,
+        cardinality_correction: bool = True,
+        min_cases: float = 2,
+        min_samples_split: float = 2,
+        max_depth: int | None = None,
+        min_gain: float = 0.0,
+        collapse: bool = True,
+        pruning: str | None = "error_based",
+        confidence_factor: float = 0.25,
+        subtree_raising: bool = True,
+        smoothing: float = 0.0,
+        max_features: int | float | str | None = None,
+        class_weight: Any = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.criterion = criterion
+        self.variant = variant
+        self.categorical_features = categorical_features
+        self.categorical_split = categorical_split
+        self.missing_strategy = missing_strategy
+        self.split_point = split_point
+        self.mdl_correction = mdl_correction
+        self.cardinality_correction = cardinality_correction
+        self.min_cases = min_cases
+        self.min_samples_split = min_samples_split
+        self.max_depth = max_depth
+        self.min_gain = min_gain
+        self.collapse = collapse
+        self.pruning = pruning
+        self.confidence_factor = confidence_factor
+        self.subtree_raising = subtree_raising
+        self.smoothing = smoothing
+        self.max_features = max_features
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow and prune the tree.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Numbers, text, categories or times; any value may be missing.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A row of weight w counts as w copies of itself. Weights that average less
+            than 1 are taken as shares, and scaled to average 1.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        check_parameters(self, PARAMETERS)
+        training = Training.read(self, X, y, sample_weight)
+        n_threads = count_threads(self.n_jobs)
+        sample = Sample(training.encode(n_threads), training.weights)
+        seed = 0
+        if self.max_features is not None:
+            seed = check_random_state(self.random_state).randint(2**31 - 1)
+        tree = grow_tree(sample, training.schema, self, seed, n_threads)
+        tree = prune_tree(tree, sample, self, n_threads)
+        return self._adopt(training.schema, training.classes, tree)
+
+    def _adopt(self, schema: Schema, classes: NDArray[Any], tree: Tree) -> Self:
+        """Become the fitted model of a finished tree."""
+        self.__dict__.update(
+            _predictor=Predictor([tree]), _schema=schema, classes_=classes, tree_=tree
+        )
+        return self
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share of the weighted gain; all 0 for a single leaf."""
+        return feature_importances(self._fitted_tree(), self.criterion == "gini")
+
+    def _fitted_tree(self) -> Tree:
+        self._fitted_schema()
+        return self._predictor.trees[0]
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """Return the leaf that each row reaches, or the one that gets most of it.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Positions in the arrays of ``tree_``.
+        """
+        table = self._read_tested(X)
+        return self._predictor.apply(table, count_threads(self.n_jobs)).ravel()
+
+    def decision_path(self, X: Any) -> Any:
+        """Return the share of each row that reaches each node.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        CSR matrix of shape (n_samples, tree_.node_count)
+            1 along a row's path, and fractions below a test whose value is unknown.
+        """
+        return decision_path(self._fitted_tree(), self._read_tested(X))
+
+    def get_depth(self) -> int:
+        """Return the number of tests on the longest path."""
+        return self._fitted_tree().max_depth
+
+    def get_n_leaves(self) -> int:
+        """Return the number of leaves that have training cases."""
+        return self._fitted_tree().n_leaves

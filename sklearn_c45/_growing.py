@@ -1,0 +1,82 @@
+"""Translates the parameters of growth for the kernels."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+from ._kernels.grouping import MAX_GROUPS, TooManyCategoriesError
+from ._kernels.grow import grow
+from ._kernels.sample import Sample
+from ._kernels.tree import Tree
+from ._parameters import BOOLEAN, MAX_FEATURES, NONE, integer, number, one_of
+from ._schema import Schema
+
+# All that decides the tree as first grown, besides the sample and the seed.
+GROWTH_PARAMETERS = {
+    "criterion": one_of("gain_ratio", "entropy", "gini"),
+    "variant": one_of("r8", "j48"),
+    "categorical_split": one_of("multiway", "grouped", "binary"),
+    "missing_strategy": one_of("fractional", "branch"),
+    "split_point": one_of("observed", "midpoint"),
+    "mdl_correction": BOOLEAN,
+    "cardinality_correction": BOOLEAN,
+    "min_cases": number(1),
+    "min_samples_split": number(2),
+    "max_depth": NONE | integer(1),
+    "min_gain": number(0),
+    "max_features": MAX_FEATURES,
+}
+
+_UNLIMITED = 2**31 - 1
+
+
+def growth_settings(options: Any, n_features: int, seed: int = 0) -> dict[str, Any]:
+    """Return the kernels' settings for an object with the GROWTH_PARAMETERS."""
+    return {
+        "gain_ratio": options.criterion == "gain_ratio",
+        "gini": options.criterion == "gini",
+        "j48": options.variant == "j48",
+        "grouped": options.categorical_split == "grouped",
+        "binary": options.categorical_split == "binary",
+        "missing_branch": options.missing_strategy == "branch",
+        "midpoint": options.split_point == "midpoint",
+        "threshold_cost": options.mdl_correction and options.criterion != "gini",
+        "cardinality_correction": options.cardinality_correction,
+        "min_cases": options.min_cases,
+        "min_samples_split": options.min_samples_split,
+        "min_gain": options.min_gain,
+        "tolerance": 1e-6 if options.variant == "j48" else 1e-9,
+        "max_depth": min(options.max_depth or _UNLIMITED, _UNLIMITED),
+        "max_features": count_features(options.max_features, n_features),
+        "seed": seed,
+    }
+
+
+def count_features(max_features: Any, n_features: int) -> int:
+    """Return the number of columns that each node draws, as scikit-learn does."""
+    if max_features is None:
+        return n_features
+    if isinstance(max_features, Integral):
+        return min(int(max_features), n_features)
+    if max_features == "sqrt":
+        return math.isqrt(n_features)
+    if max_features == "log2":
+        return max(1, int(math.log2(n_features)))
+    return max(1, int(max_features * n_features))
+
+
+def grow_tree(
+    sample: Sample, schema: Schema, options: Any, seed: int = 0, n_threads: int = 1
+) -> Tree:
+    """Return the tree as first grown. Only ``max_features`` uses the seed."""
+    settings = growth_settings(options, len(schema.columns), seed)
+    try:
+        return grow(sample, settings, n_threads)
+    except TooManyCategoriesError as error:
+        feature, count = error.args
+        name = repr(schema.names[feature]) if schema.names else feature
+        raise ValueError(
+            f"Column {name} has {count:,} categories at one node, too many to group: "
+            f"the limit is {MAX_GROUPS:,}, and less with thousands of classes. Use "
+            "categorical_split='multiway' or 'binary', or merge its rare categories."
+        ) from None

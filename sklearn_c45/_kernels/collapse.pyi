@@ -1,0 +1,3 @@
+from .tree import Tree
+
+def collapse(tree: Tree) -> Tree: ...

@@ -1,0 +1,3 @@
+MAX_GROUPS: int
+
+class TooManyCategoriesError(ValueError): ...

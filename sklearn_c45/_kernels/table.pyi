@@ -1,0 +1,10 @@
+from .._inputs import Values
+
+MAX_ROWS: int
+
+class Table:
+    def __init__(self, values: Values, n_rows: int) -> None: ...
+    @property
+    def n_rows(self) -> int: ...
+    @property
+    def n_features(self) -> int: ...

@@ -1,0 +1,87 @@
+"""Checks of estimators' parameters, at a small part of the cost of a small fit."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+
+class InvalidParameterError(ValueError, TypeError):
+    """A parameter has a value or a type that it does not accept."""
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """The values that a parameter accepts. ``a | b`` accepts those of both."""
+
+    accepts: Callable[[Any], bool]
+    description: str
+
+    def __or__(self, other: "Allowed") -> "Allowed":
+        return Allowed(
+            lambda value: self.accepts(value) or other.accepts(value),
+            f"{self.description}, or {other.description}",
+        )
+
+
+def one_of(*options: str | None) -> Allowed:
+    """Allow these strings, or None."""
+    return Allowed(
+        lambda value: (value is None or isinstance(value, str)) and value in options,
+        ", ".join(map(repr, options)),
+    )
+
+
+def instance_of(*types: type, description: str) -> Allowed:
+    """Allow any value of these types."""
+    return Allowed(lambda value: isinstance(value, types), description)
+
+
+def integer(low: float = -math.inf, high: float = math.inf) -> Allowed:
+    """Allow the integers from low to high."""
+    return Allowed(
+        lambda value: _is_a(value, (int, Integral)) and low <= value <= high,
+        f"an integer in [{low}, {high}]".replace("inf]", "inf)"),
+    )
+
+
+def number(low: float, high: float = math.inf, ends: str = "[)") -> Allowed:
+    """Allow an interval of real numbers, whose ends are written as in mathematics."""
+    closed = [low] * (ends[0] == "[") + [high] * (ends[1] == "]")
+    return Allowed(
+        lambda value: (
+            _is_a(value, (float, int, Real)) and (low < value < high or value in closed)
+        ),
+        f"a number in {ends[0]}{low}, {high}{ends[1]}",
+    )
+
+
+def _is_a(value: Any, types: tuple[type, ...]) -> bool:
+    return isinstance(value, types) and not isinstance(value, bool)
+
+
+NONE = one_of(None)
+BOOLEAN = instance_of(bool, np.bool_, description="True or False")
+VERBOSE = integer(0) | BOOLEAN
+N_JOBS = NONE | integer(1) | integer(high=-1)
+RANDOM_STATE = (
+    NONE
+    | integer(0, 2**32 - 1)
+    | instance_of(np.random.RandomState, description="a RandomState")
+)
+CLASS_WEIGHT = one_of(None, "balanced") | instance_of(Mapping, description="a dict")
+MAX_FEATURES = one_of(None, "sqrt", "log2") | integer(1) | number(0, 1, "(]")
+
+
+def check_parameters(estimator: Any, allowed: Mapping[str, Allowed]) -> None:
+    """Raise an error that names the first parameter with a value not allowed."""
+    for name, values in allowed.items():
+        value = getattr(estimator, name)
+        if not values.accepts(value):
+            raise InvalidParameterError(
+                f"The {name!r} parameter of {type(estimator).__name__} must be "
+                f"{values.description}. Got {value!r} instead."
+            )

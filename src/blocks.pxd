@@ -1,0 +1,164 @@
+# Divides a long list into blocks, and bounds what the cuts inside each can achieve.
+#
+#     entries   . . . . . . | . . . . . . | . . . . . .
+#     edges     0           1             2            3
+#     weight    <--- a ----> <---- D ----> <---- z ---->      for block 1
+#
+# Edges lie only between different values, so each is a cut too.
+
+from libc.stdint cimport int32_t
+from libcpp.algorithm cimport lower_bound, upper_bound
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.buffer cimport Buffer
+from sklearn_c45._kernels.cases cimport Case, Cases, SortedList, is_unweighted
+from sklearn_c45._kernels.comparing cimport larger, smaller
+from sklearn_c45._kernels.simd cimport simd
+from sklearn_c45._kernels.sweep cimport GiniSides, Sides, mass, term
+
+cdef enum:
+    MOST_COMPARED_CLASSES = 12  # with more, it is faster to look up each case's class
+
+cdef struct Edge:
+    int32_t position
+    double left  # the weight before it
+    double left_mass, right_mass
+    double side_terms  # those of the weights before and after it
+    double least_inside  # of the masses in the block that starts here, if it was swept
+
+cdef struct Blocks:
+    int32_t count
+    Buffer[Edge] edges
+    Buffer[double] before  # edges × classes: the class's weight before the edge
+    Buffer[double] terms  # edges × classes: the class's terms on both sides
+    vector[double] running  # by label
+
+
+cdef inline int place_edges(
+    Blocks* blocks, const SortedList* column, int32_t size
+) except -1 nogil:
+    """Make blocks of about this size. A longer run of one value gets its own."""
+    cdef int32_t* ranks = column.entries.ranks
+    cdef int32_t length = column.length, start = 0, stop, count = 0
+    blocks.edges.provide(2 * (length // size) + 4)
+    blocks.edges[0].position = 0
+    while start < length:
+        stop = start + size if length - start > size + size // 2 else length
+        if stop < length and ranks[stop - 1] == ranks[stop]:
+            if ranks[start] == ranks[stop]:
+                stop = upper_bound(ranks + stop, ranks + length, ranks[stop]) - ranks
+            else:
+                stop = lower_bound(ranks + start, ranks + stop, ranks[stop]) - ranks
+        count += 1
+        blocks.edges[count].position = start = stop
+    blocks.count = count
+    return 0
+
+
+cdef inline int count_classes(
+    Blocks* blocks, const Cases* cases, const SortedList* column
+) except -1 nogil:
+    """Find the weight of each class before each edge."""
+    cdef Py_ssize_t n_classes = cases.classes.size(), position
+    blocks.before.provide((blocks.count + 1) * n_classes)
+    cdef double* before = blocks.before.data()
+    cdef double* running = blocks.running.data()
+    cdef const Case* members = cases.members.data()
+    cdef const int32_t* ids
+    cdef int32_t block, size, index, below, earlier, bound = cases.classes[0].stop
+    cdef double first, both
+    cdef bint compares = is_unweighted(cases) and n_classes <= MOST_COMPARED_CLASSES
+    for position in range(n_classes):
+        before[position] = running[cases.classes[position].label] = 0.0
+    for block in range(blocks.count):
+        ids = column.entries.ids + blocks.edges[block].position
+        size = blocks.edges[block + 1].position - blocks.edges[block].position
+        if compares:
+            earlier = 0
+            for position in range(n_classes):
+                below = size
+                if position < n_classes - 1:
+                    below = simd.count_below(ids, size, cases.classes[position].stop)
+                before[n_classes + position] = before[position] + (below - earlier)
+                earlier = below
+        elif n_classes == 2:
+            first = both = 0.0
+            for index in range(size):
+                both += members[ids[index]].weight
+                first += members[ids[index]].weight * (ids[index] < bound)
+            before[2], before[3] = before[0] + first, before[1] + (both - first)
+        else:
+            for index in range(size):
+                running[members[ids[index]].label] += members[ids[index]].weight
+            for position in range(n_classes):
+                before[n_classes + position] = running[cases.classes[position].label]
+        before += n_classes
+    return 0
+
+
+cdef inline int score_edges(
+    const Sides* _, Blocks* blocks, const double* known, Py_ssize_t n_classes
+) except -1 nogil:
+    """Score the cut at each edge, given the known weight of each class."""
+    blocks.terms.provide((blocks.count + 1) * n_classes)
+    cdef const double* before = blocks.before.data()
+    cdef double* terms = blocks.terms.data()
+    cdef double left, right, left_terms, right_terms, left_term, right_term
+    cdef Py_ssize_t position
+    cdef int32_t index
+    cdef Edge* edge
+    for index in range(blocks.count + 1):
+        left = right = left_terms = right_terms = 0.0
+        for position in range(n_classes):
+            left += before[position]
+            right += known[position] - before[position]
+            left_term = term(_, before[position])
+            right_term = term(_, known[position] - before[position])
+            left_terms += left_term
+            right_terms += right_term
+            terms[position] = left_term + right_term
+        edge = &blocks.edges[index]
+        edge.left = left
+        edge.left_mass = mass(_, left, left_terms)
+        edge.right_mass = mass(_, right, right_terms)
+        edge.side_terms = edge.left_mass + edge.right_mass + left_terms + right_terms
+        before += n_classes
+        terms += n_classes
+    return 0
+
+
+cdef inline double least_possible(
+    const Sides* _, const Blocks* blocks, int32_t block,
+    const double* known, double known_total, Py_ssize_t n_classes,
+) noexcept nogil:
+    """Return a mass that no cut inside the block goes below. Needs a > 0 and z > 0."""
+    cdef const Edge* edge = &blocks.edges[block]
+    cdef const double* before = &blocks.before[block * n_classes]
+    cdef const double* terms = &blocks.terms[block * n_classes]
+    cdef double a = edge[0].left, z = known_total - edge[1].left
+    cdef double inside = edge[1].left - a, bound = 0.0, slope, weight, purity
+    cdef Py_ssize_t position
+    if Sides is GiniSides:
+        # A case joins one side or the other. Where its class has the share p, it adds
+        # at least (1 - p)² · classes / (classes - 1).
+        for position in range(n_classes):
+            weight = before[n_classes + position] - before[position]
+            purity = larger(
+                before[n_classes + position] / (a + weight),
+                (known[position] - before[position]) / (z + weight),
+            )
+            bound += weight * (1 - purity) * (1 - purity)
+        bound *= n_classes / (n_classes - 1.0)
+        return edge[0].left_mass + edge[1].right_mass + bound
+    else:
+        # The mass is the sides' terms less the classes' terms, all convex. The latter
+        # lie below their chords, and the former at most D²(1/a + 1/z) / (8 ln 2) below
+        # theirs. What is left is linear in each class, so it is least at an end.
+        slope = (edge[1].side_terms - edge[0].side_terms) / larger(inside, 1e-9)
+        for position in range(n_classes):
+            weight = before[n_classes + position] - before[position]
+            bound += smaller(
+                0.0, weight * slope - (terms[n_classes + position] - terms[position])
+            )
+        bound -= 0.1804 * inside * inside * (a + z) / (a * z)
+        return edge.left_mass + edge.right_mass + bound

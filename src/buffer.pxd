@@ -1,0 +1,8 @@
+cdef extern from "buffer.h" namespace "c45" nogil:
+    cdef cppclass Buffer[T]:
+        T& operator[](size_t)
+        T* data()
+        size_t size()
+        void provide(size_t) except +
+        void resize(size_t) except +
+        void swap(Buffer[T]&)

@@ -1,0 +1,136 @@
+"""The multiway and binary tests that a categorical column offers."""
+
+from libc.math cimport INFINITY
+
+from sklearn_c45._kernels.cases cimport ClassRun
+from sklearn_c45._kernels.comparing cimport larger, least_to_reach
+from sklearn_c45._kernels.information cimport mass_of, term_of, xlog2x
+from sklearn_c45._kernels.tree cimport BINARY, MULTIWAY
+
+
+cdef int break_down(
+    Breakdown* column, const Cases* cases, const Histogram* histogram,
+    bint gini, bint missing_branch,
+) except -1 nogil:
+    cdef const Cell* cells = histogram.cells
+    cdef int32_t index, start = 0
+    cdef double weight = 0.0, terms = 0.0, all_terms = 0.0
+    cdef size_t position
+    cdef ClassRun run
+    column.cases = cases
+    column.categories.clear()
+    for index in range(histogram.n_known):
+        weight += cells[index].weight
+        terms += term_of(cells[index].weight, gini)
+        if index + 1 == histogram.n_known or cells[index + 1].rank != cells[index].rank:
+            column.categories.push_back(
+                Category(
+                    cells + start, index + 1 - start,
+                    weight, mass_of(weight, terms, gini),
+                )
+            )
+            start, weight, terms = index + 1, 0.0, 0.0
+
+    # The weight and terms are now those of the unknown cases.
+    column.known_weight = column.known_terms = 0.0
+    column.has_missing = missing_branch and start < histogram.n_cells
+    for position in range(cases.classes.size()):
+        run = cases.classes[position]
+        if column.has_missing:
+            all_terms += term_of(run.weight, gini)
+        if start < histogram.n_cells and cells[start].label == run.label:
+            weight += cells[start].weight
+            terms += term_of(cells[start].weight, gini)
+            run.weight = larger(run.weight - cells[start].weight, 0.0)
+            start += 1
+        column.known[run.label] = run.weight
+        column.known_weight += run.weight
+        column.known_terms += term_of(run.weight, gini)
+    column.unknown_weight = weight
+    if column.has_missing:
+        column.mass_apart = (
+            mass_of(cases.weight, all_terms, gini) - mass_of(weight, terms, gini)
+        )
+    else:
+        column.mass_apart = mass_of(column.known_weight, column.known_terms, gini)
+    return 0
+
+
+cdef double multiway_gain(const Breakdown* column) noexcept nogil:
+    cdef double mass = column.mass_apart
+    cdef size_t index
+    for index in range(column.categories.size()):
+        mass -= column.categories[index].mass
+    return mass / column.cases.weight
+
+
+cdef double split_information(const Breakdown* column, double terms) noexcept nogil:
+    """Return it for branches that hold all known cases, and have these terms."""
+    cdef double weight = column.cases.weight
+    return (xlog2x(weight) - terms - xlog2x(column.unknown_weight)) / weight
+
+
+cdef int offer_multiway(
+    const Breakdown* column, const Settings* settings, Offer* offer,
+    vector[Route]& routes,
+) except -1 nogil:
+    cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
+    cdef int32_t index, n_categories = column.categories.size()
+    cdef int32_t n_large = column.has_missing and column.unknown_weight >= least
+    cdef double terms = 0.0
+    for index in range(n_categories):
+        n_large += column.categories[index].weight >= least
+    if n_large < 2:
+        return 0
+    for index in range(n_categories):
+        terms += xlog2x(column.categories[index].weight)
+        routes.push_back(Route(column.categories[index].cells.rank, index))
+    offer.kind, offer.n_listed = MULTIWAY, n_categories
+    offer.gain = multiway_gain(column)
+    offer.split_information = split_information(column, terms)
+    return 0
+
+
+cdef inline double score_of(const Offer* offer, bint gain_ratio) noexcept nogil:
+    return offer.gain / offer.split_information if gain_ratio else offer.gain
+
+
+cdef int offer_binary(
+    const Breakdown* column, const Settings* settings, Offer* offer,
+    vector[Route]& routes, vector[Offer]& candidates,
+) except -1 nogil:
+    cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
+    cdef int n_large = column.has_missing and column.unknown_weight >= least
+    cdef double best = -INFINITY, rest, terms, known
+    cdef bint gini = settings.gini
+    cdef const Category* category
+    cdef Offer candidate = offer[0]
+    cdef size_t position
+    cdef int32_t index
+    candidate.kind, candidate.n_listed = BINARY, 1
+    candidates.clear()
+    for position in range(column.categories.size()):
+        category = &column.categories[position]
+        rest = column.known_weight - category.weight
+        if n_large + (category.weight >= least) + (rest >= least) < 2:
+            continue
+        terms = column.known_terms
+        for index in range(category.n_cells):
+            known = column.known[category.cells[index].label]
+            terms -= term_of(known, gini)
+            terms += term_of(known - category.cells[index].weight, gini)
+        candidate.low_rank = category.cells.rank
+        candidate.gain = (
+            column.mass_apart - category.mass - mass_of(rest, terms, gini)
+        ) / column.cases.weight
+        candidate.split_information = split_information(
+            column, xlog2x(category.weight) + xlog2x(rest)
+        )
+        best = larger(score_of(&candidate, settings.gain_ratio), best)
+        candidates.push_back(candidate)
+    for candidate in candidates:
+        if score_of(&candidate, settings.gain_ratio) >= best - settings.tolerance:
+            offer[0] = candidate
+            routes.push_back(Route(candidate.low_rank, 0))
+            break
+    return 0

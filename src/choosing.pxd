@@ -1,0 +1,50 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.buffer cimport Buffer
+from sklearn_c45._kernels.cases cimport Cases, Cell
+from sklearn_c45._kernels.categories cimport Breakdown
+from sklearn_c45._kernels.cuts cimport CutFinder
+from sklearn_c45._kernels.grouping cimport Grouper
+from sklearn_c45._kernels.offer cimport Offer
+from sklearn_c45._kernels.sample cimport Sample
+from sklearn_c45._kernels.settings cimport Settings
+from sklearn_c45._kernels.tree cimport Route
+
+
+cdef class Chooser:
+    cdef Sample sample
+    cdef Settings settings
+    cdef bint thorough  # also keep the offers that do not stand
+    cdef CutFinder cuts
+    cdef Grouper grouper
+    cdef Breakdown breakdown
+    cdef vector[uint8_t] many_valued
+    cdef vector[Offer] offers, candidates
+    cdef vector[Route] routes
+    cdef vector[pair[uint64_t, int32_t]] draws
+    cdef Buffer[Cell] cells
+    cdef vector[Cell] listed  # by label
+    cdef double least_gain  # that makes an offer eligible
+    cdef int64_t work
+
+    cdef int choose(
+        self, const Cases* cases, uint64_t seed, Offer* winner
+    ) except -1 nogil
+
+
+cdef inline uint64_t mix(uint64_t seed, uint64_t number) noexcept nogil:
+    """Return a random number that depends on these two alone (SplitMix64)."""
+    seed += (number + 1) * 0x9E3779B97F4A7C15ULL
+    seed = (seed ^ seed >> 30) * 0xBF58476D1CE4E5B9ULL
+    seed = (seed ^ seed >> 27) * 0x94D049BB133111EBULL
+    return seed ^ seed >> 31
+
+
+cdef inline bint is_eligible(Chooser chooser, const Offer* offer) noexcept nogil:
+    if not offer.stands or not chooser.settings.gain_ratio:
+        return offer.stands
+    return offer.gain >= chooser.least_gain and offer.split_information > (
+        chooser.settings.tolerance if chooser.settings.j48 else 0.001
+    )

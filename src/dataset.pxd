@@ -1,0 +1,40 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.buffer cimport Buffer
+from sklearn_c45._kernels.simd cimport Entries
+from sklearn_c45._kernels.table cimport Table
+
+cdef enum Layout:
+    BINS  # few values: a byte for each row, with the last code for unknown
+    LIST  # the rows with known values, in order of value
+    SPARSE_LIST  # the rows that are not 0, in order of value; ranks have their signs
+
+cdef struct Feature:
+    Layout layout
+    int32_t n_categories  # -1 if it is numeric
+    bint declared
+    bint float32
+    Entries entries  # a category's rank is its code
+    int32_t length  # of the entries
+    uint8_t* codes
+    vector[double] values  # of the known bins, ascending
+    int32_t position  # among the binned features
+    int32_t first_bin  # among the bins of all features
+
+
+cdef class Dataset:
+    cdef readonly Table table
+    cdef readonly int32_t n_rows
+    cdef readonly int32_t n_classes
+    cdef const int32_t[::1] labels  # by row
+    cdef vector[int32_t] rows  # by id
+    cdef vector[int32_t] class_starts  # the first id of each class, then n_rows
+    cdef vector[Feature] features
+    cdef Buffer[int32_t] ids, ranks
+    cdef Buffer[uint8_t] codes, code_rows
+    cdef int32_t n_binned, n_bins
+
+    cdef int _order_rows(self) except -1
+    cdef int _reserve(self) except -1
+    cdef int _transpose_codes(self) except -1 nogil

@@ -1,0 +1,306 @@
+"""C4.5's own pruning: from the leaves up, each subtree is kept, cut, or replaced by its
+largest branch, whichever has the fewest estimated errors.
+
+A node's cases are a range of `rows`, and their weights are in `weights` by row. After a
+test has sorted the range, each branch is pruned in turn, the largest last:
+
+    | branch 0 | branch 1 | ... | unknown |    then    | others | largest | unknown |
+
+With unknown cases, a smaller branch works on a copy beyond the ranges in use.
+"""
+
+cimport cython
+from libc.float cimport DBL_MIN
+from libc.math cimport INFINITY, log
+from libc.stdint cimport int32_t, int64_t
+from libcpp.algorithm cimport copy, sort, swap_ranges
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.buffer cimport Buffer
+from sklearn_c45._kernels.cases cimport is_whole
+from sklearn_c45._kernels.comparing cimport at_least, larger, smaller
+from sklearn_c45._kernels.estimates cimport Confidence, estimated_errors
+from sklearn_c45._kernels.raising cimport Trial
+from sklearn_c45._kernels.rerouting cimport (
+    Account, Mover, Rerouter, finish_tree, sort_by_branch,
+)
+from sklearn_c45._kernels.sample cimport Sample, weight_of
+from sklearn_c45._kernels.tallying cimport Tallier, add, add_node, prepare, take
+from sklearn_c45._kernels.tree cimport (
+    LEAF, Node, Tally, Tree, errors_of, heaviest_class, make_leaf,
+)
+
+cdef double PREFERENCE = 0.1  # the errors that a simpler tree is forgiven
+
+cdef struct Range:
+    size_t start
+    int32_t count
+    size_t free  # from here on, `rows` is not in use
+    bint fractional
+
+# A test whose branches are being pruned.
+cdef struct Frame:
+    Range cases
+    int32_t node
+    int32_t next_branch, largest
+    int32_t n_others  # the cases of the other branches, once the largest is entered
+    size_t first_bound, first_unknown
+    double known
+
+cdef struct Unknown:
+    double weight  # at the test, before it is shared out
+    int32_t row
+
+
+@cython.final
+cdef class Pruner:
+    cdef Rerouter rerouter
+    cdef Tree tree
+    cdef Trial trial  # None without subtree raising
+    cdef Confidence confidence
+    cdef const int32_t* labels
+    cdef bint unweighted
+    cdef bint charges_rise  # more cases never lower a leaf's estimate
+    cdef Buffer[int32_t] rows
+    cdef Buffer[double] weights
+    cdef vector[int64_t] met_unknown  # by row: the clock when it last was shared out
+    cdef int64_t clock
+    cdef vector[Frame] frames
+    cdef vector[int32_t] bounds
+    cdef vector[Unknown] unknowns
+    cdef Tallier tallier
+
+    def __cinit__(self, Tree tree, Sample sample, Confidence confidence, bint raising):
+        self.rerouter = Rerouter(tree, sample)
+        self.tree, self.confidence = self.rerouter.tree, confidence
+        self.labels = &sample.dataset.labels[0]
+        if raising:
+            self.trial = Trial(self.rerouter, confidence)
+        prepare(&self.tallier, tree.n_classes)
+
+    cdef int run(self, Sample sample) except -1 nogil:
+        cdef int32_t row, count = 0
+        cdef bint whole = True
+        self.rows.provide(sample.n_cases + 1)
+        self.weights.provide(sample.dataset.n_rows)
+        for row in range(sample.dataset.n_rows):
+            self.weights[row] = weight_of(sample, row)
+            self.rows[count] = row
+            count += self.weights[row] > 0
+            whole &= is_whole(self.weights[row])
+        self.unweighted = whole and sample.weight == count
+        self.charges_rise = whole or self.confidence.log_factor >= log(0.05)
+        self.enter(0, Range(0, count, count, False))
+        while not self.frames.empty():
+            self.step(&self.frames.back())
+        return finish_tree(self.rerouter, self.confidence.j48)
+
+    cdef int enter(self, int32_t index, Range cases) except -1 nogil:
+        """Start to prune a node with these cases."""
+        cdef Account* account = &self.rerouter.accounts[index]
+        # Raising only adds cases, so the same number of whole ones are the same cases.
+        if account.count == cases.count and not cases.fractional | account.fractional:
+            return 0
+        if not account.count:
+            account.since = self.clock
+        account.count, account.fractional = cases.count, cases.fractional
+        cdef int32_t* rows = &self.rows[cases.start]
+        cdef int32_t position, row
+        if self.tree.nodes[index].kind == LEAF:
+            for position in range(cases.count):
+                add(
+                    &self.tallier, self.labels[rows[position]],
+                    self.weights[rows[position]],
+                )
+            account.estimate = self.record(&self.tree.nodes[index])
+            return 0
+
+        sort_by_branch(self.rerouter, index, rows, cases.count)
+        cdef const Node* node = &self.tree.nodes[index]
+        cdef int32_t* bounds = self.rerouter.bounds.data()
+        cdef Frame frame = Frame(
+            cases, index, 0, 0, 0, self.bounds.size(), self.unknowns.size(), 0.0
+        )
+        self.bounds.insert(self.bounds.end(), bounds, bounds + node.n_children + 1)
+        self.weigh_branches(&frame, node, bounds)
+        if bounds[node.n_children] < cases.count:
+            self.clock += 1
+            self.met_unknown.resize(self.weights.size())
+        for position in range(bounds[node.n_children], cases.count):
+            row = rows[position]
+            self.unknowns.push_back(Unknown(self.weights[row], row))
+            self.met_unknown[row] = self.clock
+        self.frames.push_back(frame)
+        return 0
+
+    cdef void weigh_branches(
+        self, Frame* frame, const Node* node, const int32_t* bounds
+    ) noexcept nogil:
+        """Find each branch's known weight, and the last of the largest branches."""
+        cdef Account* children = &self.rerouter.accounts[node.first_child]
+        cdef const int32_t* rows = &self.rows[frame.cases.start]
+        cdef int32_t branch, position
+        cdef double weight, most = 0.0
+        for branch in range(node.n_children):
+            weight = bounds[branch + 1] - bounds[branch]
+            if frame.cases.fractional or not self.unweighted:
+                weight = 0.0
+                for position in range(bounds[branch], bounds[branch + 1]):
+                    weight += self.weights[rows[position]]
+            children[branch].known = weight
+            frame.known += weight
+            most = larger(most, weight)
+        for branch in range(node.n_children):
+            weight = children[branch].known
+            if weight > 0 and at_least(weight, most, self.tree.tolerance):
+                frame.largest = branch
+
+    cdef int step(self, Frame* frame) except -1 nogil:
+        """Enter the frame's next branch, or decide its fate after the last."""
+        cdef const Node* node = &self.tree.nodes[frame.node]
+        cdef const int32_t* bounds = &self.bounds[frame.first_bound]
+        cdef int32_t branch = frame.next_branch
+        while branch < node.n_children and (
+            branch == frame.largest or bounds[branch] == bounds[branch + 1]
+        ):
+            branch += 1
+        frame.next_branch = branch + 1
+        if branch > node.n_children:
+            return self.decide(frame[0])
+        if branch == node.n_children:
+            branch = frame.largest
+
+        cdef int32_t n_known = bounds[branch + 1] - bounds[branch], n_swapped
+        cdef int32_t n_unknown = frame.cases.count - bounds[node.n_children]
+        cdef Range part = frame.cases
+        part.start += bounds[branch]
+        part.count = n_known + n_unknown
+        part.fractional |= n_unknown > 0
+        if branch != frame.largest and n_unknown and self.rows.size() < (
+            part.free + part.count
+        ):
+            self.rows.resize(2 * (part.free + part.count))
+        cdef int32_t* known = &self.rows[part.start]
+        cdef int32_t* unknown = known + (bounds[node.n_children] - bounds[branch])
+        if branch == frame.largest:
+            n_swapped = min(n_known, bounds[node.n_children] - bounds[branch + 1])
+            swap_ranges(known, known + n_swapped, unknown - n_swapped)
+            frame.n_others = frame.cases.count - part.count
+            part.start = frame.cases.start + frame.n_others
+        elif n_unknown:
+            part.start = part.free
+            part.free += part.count
+            copy(
+                unknown, unknown + n_unknown,
+                copy(known, known + n_known, &self.rows[part.start]),
+            )
+        cdef int32_t child = node.first_child + branch
+        self.share_unknowns(frame, self.rerouter.accounts[child].known / frame.known)
+        return self.enter(child, part)
+
+    cdef void share_unknowns(self, const Frame* frame, double share) noexcept nogil:
+        cdef size_t index
+        for index in range(frame.first_unknown, self.unknowns.size()):
+            # A weight that underflowed to 0 would count as no case at all.
+            self.weights[self.unknowns[index].row] = larger(
+                self.unknowns[index].weight * share, DBL_MIN
+            )
+
+    cdef int decide(self, Frame frame) except -1 nogil:
+        """Keep, cut or replace a subtree whose branches are pruned."""
+        cdef Node* node = &self.tree.nodes[frame.node]
+        cdef int32_t child, largest = node.first_child + frame.largest
+        cdef double as_subtree = 0.0, as_raised = INFINITY
+        cdef double tolerance = self.tree.tolerance
+        for child in range(node.first_child, node.first_child + node.n_children):
+            as_subtree += self.rerouter.accounts[child].estimate
+            add_node(&self.tallier, self.tree, &self.tree.nodes[child])
+        cdef double as_leaf = self.record(node)
+        # Raising a leaf is the same as cutting.
+        if self.trial is not None and self.tree.nodes[largest].kind != LEAF:
+            as_raised = self.try_raising(&frame, largest, as_subtree + PREFERENCE)
+        else:
+            self.share_unknowns(&frame, 1.0)
+        self.unknowns.resize(frame.first_unknown)
+        self.bounds.resize(frame.first_bound)
+        self.frames.pop_back()
+
+        node = &self.tree.nodes[frame.node]
+        cdef Account* account = &self.rerouter.accounts[frame.node]
+        account.estimate = as_subtree
+        if at_least(smaller(as_raised, as_subtree) + PREFERENCE, as_leaf, tolerance):
+            make_leaf(node)
+            account.estimate = as_leaf
+        elif as_raised < INFINITY and at_least(
+            as_subtree + PREFERENCE, as_raised, tolerance
+        ):
+            node[0] = self.tree.nodes[largest]
+            account.count = -1
+            self.enter(frame.node, frame.cases)
+        return 0
+
+    cdef double try_raising(
+        self, const Frame* frame, int32_t largest, double to_beat
+    ) except? -1 nogil:
+        """Return the raised branch's estimate, and restore the unknown cases."""
+        cdef const int32_t* rows = &self.rows[frame.cases.start]
+        cdef int64_t since = self.rerouter.accounts[frame.node].since
+        cdef int32_t position, row, count = frame.n_others
+        cdef bint any_unknown = self.clock > since
+        self.trial.movers.provide(frame.cases.count if any_unknown else count)
+        cdef Mover* movers = self.trial.movers.data()
+        for position in range(count):
+            row = rows[position]
+            movers[position] = Mover(0.0, 0.0, row, self.labels[row])
+        for position in range(frame.n_others, frame.cases.count if any_unknown else 0):
+            row = rows[position]
+            movers[count] = Mover(self.weights[row], 0.0, row, self.labels[row])
+            count += self.met_unknown[row] > since
+        self.share_unknowns(frame, 1.0)
+        for position in range(count):
+            movers[position].new_weight = self.weights[movers[position].row]
+        if count > frame.n_others or not self.charges_rise or frame.cases.fractional:
+            to_beat = INFINITY
+        return self.trial.estimate(largest, count, to_beat * (1 + 1e-5) + 1e-5)
+
+    cdef double record(self, Node* node) except? -1 nogil:
+        """Move the tallier's weights to a node, and return its estimate as a leaf."""
+        cdef Tallier* tallier = &self.tallier
+        cdef double tolerance = self.tree.tolerance, weight, most = 0.0, own = -1.0
+        cdef int32_t index, label
+        # An empty leaf may share its tallies with others.
+        if node.weight == 0 or node.n_tallies < tallier.n_met:
+            node.first_tally = self.tree.tallies.size()
+            self.tree.tallies.resize(node.first_tally + tallier.n_met)
+        cdef Tally* tallies = &self.tree.tallies[node.first_tally]
+        node.n_tallies, node.weight = tallier.n_met, 0.0
+        sort(tallier.labels.begin(), tallier.labels.begin() + tallier.n_met)
+        for index in range(tallier.n_met):
+            label = tallier.labels[index]
+            weight = take(tallier, label)
+            tallies[index] = Tally(weight, label)
+            node.weight += weight
+            most = larger(most, weight)
+            if label == node.label:
+                own = weight
+        tallier.n_met = 0
+        if self.confidence.j48 or not at_least(own, most, tolerance):
+            node.label = heaviest_class(tallies, node.n_tallies, tolerance)
+        weight = errors_of(self.tree, node)
+        return estimated_errors(&self.confidence, node.weight, weight)
+
+
+def prune_by_estimates(
+    Tree tree not None, Sample sample not None, Confidence confidence, bint raising,
+    Py_ssize_t n_threads=1,
+):
+    """Return the pruned tree. The sample must be the one that it was grown on."""
+    cdef Pruner pruner = Pruner(tree, sample, confidence, raising)
+    with nogil:
+        pruner.run(sample)
+    return pruner.tree.ordered(NULL)
+
+
+def estimate_errors(Confidence confidence, double weight, double errors):
+    """Return what a leaf with this weight and these training errors is charged."""
+    return estimated_errors(&confidence, weight, errors)

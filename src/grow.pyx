@@ -1,0 +1,235 @@
+"""Grows a tree from a sample.
+
+A *job* holds the cases of one child, or of several neighbouring children of one test.
+A job for one child chooses that child's test and becomes the job for all its children.
+A job for several is halved: the side with fewer cases is copied out and goes on top of
+the stack. So the stack is about log2(cases) high whatever the depth of the tree, and a
+test with many branches never holds many copies of its unknown cases.
+"""
+
+cimport cython
+from libc.math cimport NAN
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libcpp.deque cimport deque
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.cases cimport Cases, ClassRun
+from sklearn_c45._kernels.choosing cimport Chooser, mix
+from sklearn_c45._kernels.comparing cimport at_least, larger
+from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.offer cimport Offer
+from sklearn_c45._kernels.partition cimport Halving, Partitioner
+from sklearn_c45._kernels.sample cimport Sample
+from sklearn_c45._kernels.settings cimport Settings
+from sklearn_c45._kernels.simd cimport simd
+from sklearn_c45._kernels.targets cimport gap_of, set_targets
+from sklearn_c45._kernels.thresholds cimport Gap, place_thresholds
+from sklearn_c45._kernels.tree cimport (
+    KNOWN, SPREAD, THRESHOLD, Node, Route, Tally, Tree, heaviest_class, make_leaf,
+)
+
+cdef struct Span:
+    int32_t first, stop  # the children that a job is for; none once it is done
+    int32_t depth
+    int32_t first_sibling
+    uint64_t seed  # of their parent
+
+cdef struct Job:
+    Span span
+    Cases cases
+
+# The cases with a known value that are bound for a child.
+cdef struct Arrivals:
+    double weight  # only found if unknown cases are to be shared out
+    int32_t count
+
+
+@cython.final
+cdef class Grower:
+    cdef Sample sample
+    cdef Settings settings
+    cdef Chooser chooser
+    cdef Partitioner partitioner
+    cdef Tree tree
+    cdef deque[Job] jobs  # those above the top keep their buffers for the next
+    cdef vector[Arrivals] arrivals  # by node
+    cdef vector[Gap] gaps
+    cdef int64_t work
+
+    def __cinit__(self, Sample sample not None, Settings settings):
+        self.sample, self.settings = sample, settings
+        self.chooser = Chooser(sample, settings)
+        self.partitioner = Partitioner(sample.dataset, settings.missing_branch)
+        self.tree = Tree.__new__(Tree)
+        self.tree.n_features = sample.dataset.features.size()
+        self.tree.n_classes = sample.dataset.n_classes
+        self.tree.tolerance = settings.tolerance
+        self.tree.nodes.resize(1)
+        make_leaf(&self.tree.nodes[0])
+        self.jobs.resize(1)
+
+    cdef int start(self) except -1 nogil:
+        cdef Job* root = &self.jobs[0]
+        self.partitioner.start(self.sample, &root.cases)
+        root.span = Span(0, 1, 0, 0, self.settings.seed)
+        return self.settle(root)
+
+    cdef int run(self) except -1 nogil:
+        cdef Py_ssize_t top = 0
+        cdef Job* job
+        while top >= 0:
+            job = &self.jobs[top]
+            if job.span.stop - job.span.first == 1:
+                self.add_test(job)
+            if job.span.stop == job.span.first:
+                top -= 1
+                continue
+            top += 1
+            if <size_t>top == self.jobs.size():
+                self.jobs.resize(top + 1)
+            poll(&self.work, 4 * <int64_t>job.cases.count)
+            self.halve(job, &self.jobs[top])
+        return place_thresholds(self.tree, self.gaps, self.sample, &self.settings)
+
+    cdef int add_test(self, Job* job) except -1 nogil:
+        """Give the job's node its test and the job to its children, or end the job."""
+        cdef int32_t index = job.span.first
+        cdef uint64_t seed = mix(job.span.seed, index - job.span.first_sibling)
+        cdef Offer offer
+        if not self.chooser.choose(&job.cases, seed, &offer):
+            job.span.stop = index
+            return 0
+
+        # Until cases reach it, a child is an empty leaf that predicts as its parent.
+        cdef Node node = self.tree.nodes[index], empty = node
+        empty.weight = 0.0
+        cdef Route* routes = self.chooser.routes.data() + offer.first_route
+        node.kind, node.feature, node.threshold = offer.kind, offer.feature, NAN
+        node.has_missing = offer.has_missing
+        node.first_child = self.tree.nodes.size()
+        if offer.kind == THRESHOLD:
+            node.n_children = 2
+            node.float32 = self.sample.dataset.features[offer.feature].float32
+            self.gaps.push_back(gap_of(self.sample.dataset, &job.cases, &offer, index))
+        elif offer.kind == KNOWN:
+            node.n_children = 1
+        else:
+            node.has_other = offer.n_routes < self.sample.n_categories[offer.feature]
+            node.n_children = offer.n_listed + node.has_other
+            node.first_route, node.n_routes = self.tree.routes.size(), offer.n_routes
+            self.tree.routes.insert(
+                self.tree.routes.end(), routes, routes + offer.n_routes
+            )
+        node.n_children += node.has_missing
+        self.tree.nodes[index] = node
+        self.tree.nodes.resize(node.first_child + node.n_children, empty)
+        self.arrivals.resize(self.tree.nodes.size())
+
+        set_targets(self.sample.dataset, &job.cases, &offer, &node, routes)
+        self.count_arrivals(&job.cases, &node)
+        job.span = Span(
+            node.first_child, node.first_child + node.n_children,
+            job.span.depth + 1, node.first_child, seed,
+        )
+        self.trim(&job.span)
+        return 0
+
+    cdef void count_arrivals(self, const Cases* cases, const Node* node) noexcept nogil:
+        cdef const int32_t* targets = &cases.targets[0]
+        cdef Arrivals* arrivals = self.arrivals.data()
+        cdef int32_t index, first = node.first_child
+        if node.n_children == 2 and not simd.count_below(targets, cases.count, 0):
+            arrivals[first].count = simd.count_below(targets, cases.count, first + 1)
+            arrivals[first + 1].count = cases.count - arrivals[first].count
+            return
+        for index in range(cases.count):
+            if targets[index] != SPREAD:
+                arrivals[targets[index]].count += 1
+                arrivals[targets[index]].weight += cases.members[index].weight
+
+    cdef inline void trim(self, Span* span) noexcept nogil:
+        """Leave out the empty children at the ends of a span."""
+        while not self.arrivals[span.first].count:
+            span.first += 1
+        while not self.arrivals[span.stop - 1].count:
+            span.stop -= 1
+
+    cdef inline Arrivals total(self, int32_t first, int32_t stop) noexcept nogil:
+        cdef Arrivals total = Arrivals(0.0, 0)
+        cdef int32_t child
+        for child in range(first, stop):
+            total.weight += self.arrivals[child].weight
+            total.count += self.arrivals[child].count
+        return total
+
+    cdef int halve(self, Job* heavy, Job* light) except -1 nogil:
+        """Divide a job's children where their cases balance best."""
+        cdef Span span = heavy.span
+        cdef int32_t n_known = self.total(span.first, span.stop).count
+        cdef int32_t middle = span.first + 1, n_low = self.arrivals[span.first].count
+        while middle + 1 < span.stop and (
+            n_low + self.arrivals[middle].count < n_known - n_low
+        ):
+            n_low += self.arrivals[middle].count
+            middle += 1
+        cdef Halving halving
+        halving.middle, halving.light_is_low = middle, n_low < n_known - n_low
+        halving.spreads = n_known < heavy.cases.count
+        light.span = span
+        if halving.light_is_low:
+            light.span.stop = heavy.span.first = middle
+        else:
+            heavy.span.stop = light.span.first = middle
+        self.trim(&light.span)
+        self.trim(&heavy.span)
+        cdef Arrivals moving = self.total(light.span.first, light.span.stop)
+        cdef Arrivals staying = self.total(heavy.span.first, heavy.span.stop)
+        if halving.spreads:
+            halving.light_share = moving.weight / (moving.weight + staying.weight)
+            halving.heavy_share = staying.weight / (moving.weight + staying.weight)
+        self.partitioner.divide_cases(
+            halving, &light.cases, heavy.cases.count - staying.count, &heavy.cases
+        )
+        return self.partitioner.divide_columns(
+            &light.cases, self.settle(light), &heavy.cases, self.settle(heavy)
+        )
+
+    cdef int settle(self, Job* job) except -1 nogil:
+        """Record the node of a job for one child. Return whether a test may follow."""
+        cdef const Cases* cases = &job.cases
+        cdef const Settings* settings = &self.settings
+        cdef bint may_grow = (
+            cases.classes.size() > 1
+            and job.span.depth < settings.max_depth
+            and at_least(cases.weight, 2 * settings.min_cases, settings.tolerance)
+            and at_least(cases.weight, settings.min_samples_split, settings.tolerance)
+        )
+        if job.span.stop - job.span.first > 1:
+            return may_grow
+        cdef Node* node = &self.tree.nodes[job.span.first]
+        cdef double most = 0.0
+        cdef ClassRun run
+        node.weight = cases.weight
+        node.first_tally = self.tree.tallies.size()
+        node.n_tallies = cases.classes.size()
+        for run in job.cases.classes:
+            self.tree.tallies.push_back(Tally(run.weight, run.label))
+            most = larger(most, run.weight)
+        node.label = heaviest_class(
+            &self.tree.tallies[node.first_tally], node.n_tallies, settings.tolerance
+        )
+        if may_grow and not at_least(most, cases.weight, settings.tolerance):
+            return True
+        job.span.stop = job.span.first
+        return False
+
+
+def grow(Sample sample not None, Settings settings, Py_ssize_t n_threads=1):
+    """Return the tree as first grown, before collapsing and pruning."""
+    cdef Grower grower = Grower(sample, settings)
+    with nogil:
+        grower.start()
+        grower.run()
+        grower.jobs.clear()
+    grower.tree.absent_keys = sample.absent_keys
+    return grower.tree.ordered(NULL)

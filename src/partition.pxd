@@ -1,0 +1,33 @@
+from libc.stdint cimport int32_t, int64_t
+
+from sklearn_c45._kernels.buffer cimport Buffer
+from sklearn_c45._kernels.cases cimport Cases, SortedList
+from sklearn_c45._kernels.dataset cimport Dataset
+from sklearn_c45._kernels.histograms cimport Counter
+from sklearn_c45._kernels.sample cimport Sample
+
+# Divides the targets of some cases in two: those below `middle`, and the others.
+cdef struct Halving:
+    int32_t middle
+    bint light_is_low
+    bint spreads  # some cases go both ways, in these shares
+    double light_share
+    double heavy_share
+
+
+cdef class Partitioner:
+    cdef Dataset dataset
+    cdef Counter counter
+    cdef bint missing_branch
+    cdef bint spreads
+    cdef Buffer[int32_t] heavy_route, light_route
+    cdef int64_t work
+
+    cdef int start(self, Sample sample, Cases* root) except -1 nogil
+    cdef int divide_cases(
+        self, Halving halving, Cases* light, int32_t most_light, Cases* heavy
+    ) except -1 nogil
+    cdef int divide_columns(
+        self, Cases* light, bint keep_light, Cases* heavy, bint keep_heavy
+    ) except -1 nogil
+    cdef bint _varies(self, const SortedList* column, int32_t n_cases) noexcept nogil

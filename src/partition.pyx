@@ -1,0 +1,233 @@
+"""Divides a node's cases in two: the lighter side is copied out, the heavier stays.
+
+A *route* gives each case's position in its new home. One look-up in it both sends a
+list's entry to its side and renumbers it, and the lists stay sorted.
+"""
+
+cimport cython
+from libc.float cimport DBL_MIN
+from libc.string cimport memcpy
+
+from sklearn_c45._kernels.cases cimport Case, ClassRun, is_whole
+from sklearn_c45._kernels.comparing cimport larger
+from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST, Feature
+from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.sample cimport weight_of
+from sklearn_c45._kernels.simd cimport LIST_PADDING, Entries, simd
+from sklearn_c45._kernels.tree cimport SPREAD
+
+cdef Entries NOWHERE = Entries(NULL, NULL)
+
+
+cdef inline size_t room_for(Entries entries, int32_t length) noexcept nogil:
+    return <size_t>(length + LIST_PADDING) * (1 if entries.ranks == entries.ids else 2)
+
+
+cdef inline Entries place_like(
+    Entries entries, int32_t length, int32_t** free
+) noexcept nogil:
+    """Take room for a list of at most this length, with ranks if these have them."""
+    cdef int32_t* ids = free[0]
+    free[0] += room_for(entries, length)
+    return Entries(ids, free[0] - length - LIST_PADDING)
+
+
+cdef void weigh(Cases* cases, bint unweighted, bint whole) noexcept nogil:
+    """Fill in the weights of the classes, dropping those that have no cases."""
+    cdef const Case* members = cases.members.data()
+    cdef size_t n_classes = 0
+    cdef int32_t start = 0, index
+    cdef double even, odd
+    cdef ClassRun run
+    cases.weight = 0.0
+    for run in cases.classes:
+        if unweighted:
+            run.weight = run.stop - start
+        else:
+            even = odd = 0.0  # two sums, so that one need not wait for the other
+            for index in range(start, run.stop - 1, 2):
+                even += members[index].weight
+                odd += members[index + 1].weight
+            if (run.stop - start) & 1:
+                even += members[run.stop - 1].weight
+            run.weight = even + odd
+        cases.weight += run.weight
+        cases.classes[n_classes] = run
+        n_classes += run.stop > start
+        start = run.stop
+    cases.classes.resize(n_classes)
+    cases.count = start
+    index = start if whole else 0
+    while index < start and is_whole(members[index].weight):
+        index += 1
+    cases.whole = index == start
+
+
+@cython.final
+cdef class Partitioner:
+    def __cinit__(self, Dataset dataset not None, bint missing_branch):
+        self.dataset, self.missing_branch = dataset, missing_branch
+        self.counter = Counter(dataset, missing_branch)
+
+    cdef int start(self, Sample sample, Cases* root) except -1 nogil:
+        """Make the root from the rows of positive weight."""
+        cdef const int32_t* starts = self.dataset.class_starts.data()
+        cdef const int32_t* rows = self.dataset.rows.data()
+        cdef int32_t label, id, count = 0
+        cdef double weight
+        self.heavy_route.provide(self.dataset.n_rows)
+        root.members.provide(sample.n_cases + 1)
+        root.targets.provide(sample.n_cases + 1)
+        for label in range(self.dataset.n_classes):
+            for id in range(starts[label], starts[label + 1]):
+                weight = weight_of(sample, rows[id])
+                root.members[count] = Case(weight, id, label)
+                root.targets[count] = 0
+                self.heavy_route[id] = count if weight > 0 else -1
+                count += weight > 0
+            root.classes.push_back(ClassRun(0, label, count))
+        weigh(root, sample.row_weights == NULL, sample.row_weights == NULL)
+
+        cdef const Feature* feature
+        cdef size_t index, room = 0
+        for index in range(self.dataset.features.size()):
+            feature = &self.dataset.features[index]
+            if feature.layout != BINS:
+                room += room_for(feature.entries, min(feature.length, count))
+        root.entries.provide(room)
+        cdef int32_t* free = root.entries.data()
+        cdef SortedList column
+        for index in range(self.dataset.features.size()):
+            feature = &self.dataset.features[index]
+            if feature.layout == BINS:
+                continue
+            column = SortedList(
+                place_like(feature.entries, min(feature.length, count), &free),
+                feature.length, index,
+            )
+            if count < self.dataset.n_rows:
+                column.length = simd.partition(
+                    feature.entries, feature.length, self.heavy_route.data(),
+                    column.entries, NOWHERE,
+                )
+            else:
+                memcpy(column.entries.ids, feature.entries.ids, column.length * 4UL)
+                if column.entries.ranks != column.entries.ids:
+                    memcpy(
+                        column.entries.ranks, feature.entries.ranks, column.length * 4UL
+                    )
+            if self._varies(&column, count):
+                root.lists.push_back(column)
+            poll(&self.work, feature.length)
+        return self.counter.start(root)
+
+    cdef int divide_cases(
+        self, Halving halving, Cases* light, int32_t most_light, Cases* heavy
+    ) except -1 nogil:
+        """Move the light side's cases out of `heavy`, and lay the routes."""
+        light.members.provide(most_light + 1)
+        light.targets.provide(most_light + 1)
+        light.classes = heavy.classes
+        self.heavy_route.provide(heavy.count)
+        self.spreads = halving.spreads
+        if halving.spreads:
+            self.light_route.provide(heavy.count)
+        cdef Case* stayers = heavy.members.data()
+        cdef Case* movers = light.members.data()
+        cdef int32_t* stayer_targets = heavy.targets.data()
+        cdef int32_t* mover_targets = light.targets.data()
+        cdef int32_t* heavy_route = self.heavy_route.data()
+        cdef int32_t* light_route = self.light_route.data()
+        cdef int32_t start = 0, stop, index, target, n_light = 0, n_heavy = 0
+        cdef bint moves, stays
+        cdef size_t position
+        cdef Case case
+        for position in range(heavy.classes.size()):
+            stop = heavy.classes[position].stop
+            for index in range(start, stop):
+                case, target = stayers[index], stayer_targets[index]
+                movers[n_light], mover_targets[n_light] = case, target
+                stayers[n_heavy], stayer_targets[n_heavy] = case, target
+                moves = (target < halving.middle) == halving.light_is_low
+                stays = not moves
+                if halving.spreads:
+                    if target == SPREAD:
+                        moves = stays = True
+                        # A weight that underflowed to 0 would count as no case at all.
+                        movers[n_light].weight = larger(
+                            case.weight * halving.light_share, DBL_MIN
+                        )
+                        stayers[n_heavy].weight = larger(
+                            case.weight * halving.heavy_share, DBL_MIN
+                        )
+                    light_route[index] = n_light | (moves - 1)
+                heavy_route[index] = (n_heavy & -stays) | (~n_light & (stays - 1))
+                n_light += moves
+                n_heavy += stays
+            light.classes[position].stop = n_light
+            heavy.classes[position].stop = n_heavy
+            start = stop
+        cdef bint whole = heavy.whole and not halving.spreads
+        cdef bint unweighted = whole and heavy.weight == heavy.count
+        weigh(light, unweighted, whole)
+        weigh(heavy, unweighted, whole)
+        return 0
+
+    cdef int divide_columns(
+        self, Cases* light, bint keep_light, Cases* heavy, bint keep_heavy
+    ) except -1 nogil:
+        """Let the columns follow their cases, to the sides that still need them."""
+        light.lists.clear()
+        if not keep_light and not keep_heavy:
+            light.histograms.clear()
+            heavy.histograms.clear()
+            heavy.lists.clear()
+            return 0
+        poll(&self.work, (1 + light.count) * (1 + heavy.histograms.size()))
+        self.counter.divide(light, keep_light, heavy, keep_heavy)
+
+        cdef SortedList column, part
+        cdef size_t room = 0, n_kept = 0
+        cdef int32_t n_stayed
+        if keep_light:
+            for column in heavy.lists:
+                room += room_for(column.entries, min(column.length, light.count))
+            light.entries.provide(room)
+        cdef int32_t* free = light.entries.data()
+        for column in heavy.lists:
+            part = SortedList(NOWHERE, 0, column.feature)
+            if keep_light:
+                part.entries = place_like(
+                    column.entries, min(column.length, light.count), &free
+                )
+            if self.spreads and keep_light:
+                part.length = simd.partition(
+                    column.entries, column.length, self.light_route.data(),
+                    part.entries, NOWHERE,
+                )
+            n_stayed = simd.partition(
+                column.entries, column.length, self.heavy_route.data(),
+                column.entries, NOWHERE if self.spreads else part.entries,
+            )
+            if not self.spreads:
+                part.length = column.length - n_stayed
+            poll(&self.work, 16 + column.length)
+            column.length = n_stayed
+            if keep_light and self._varies(&part, light.count):
+                light.lists.push_back(part)
+            if keep_heavy and self._varies(&column, heavy.count):
+                heavy.lists[n_kept] = column
+                n_kept += 1
+        heavy.lists.resize(n_kept)
+        return 0
+
+    cdef bint _varies(self, const SortedList* column, int32_t n_cases) noexcept nogil:
+        """Tell whether the column can still divide the cases."""
+        if column.length == 0:
+            return False
+        if column.entries.ranks[0] != column.entries.ranks[column.length - 1]:
+            return True
+        return column.length < n_cases and (
+            self.missing_branch
+            or self.dataset.features[column.feature].layout == SPARSE_LIST
+        )

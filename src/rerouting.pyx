@@ -1,0 +1,190 @@
+"""Sends cases through the tests of a tree that is being pruned.
+
+Raising a subtree can bring a multiway test categories that it never saw. Each then
+needs a leaf of its own, so the test is widened here, and narrowed again at the end.
+"""
+
+cimport cython
+from libc.string cimport memcpy
+from libcpp.algorithm cimport sort, unique
+
+from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.table cimport Column, value_at
+from sklearn_c45._kernels.tree cimport (
+    MULTIWAY, SPREAD, THRESHOLD, Node, Route, branch_of, other_branch,
+)
+
+
+@cython.final
+cdef class Rerouter:
+    def __cinit__(self, Tree tree not None, Sample sample not None):
+        self.sample, self.table = sample, sample.dataset.table
+        tree.check_table(self.table)
+        self.tree = tree.ordered(NULL)
+        self.accounts.resize(tree.nodes.size())
+
+
+cdef inline int32_t row_of(Item item) noexcept nogil:
+    if Item is Mover:
+        return item.row
+    else:
+        return item
+
+
+cdef int copy_node(Rerouter self, int32_t index) except -1 nogil:
+    cdef Node node = self.tree.nodes[index]
+    cdef Account account = self.accounts[index]
+    self.tree.nodes.push_back(node)
+    self.accounts.push_back(account)
+    return 0
+
+
+cdef int widen(Rerouter self, int32_t index) except -1 nogil:
+    """Give each of the newcomers an empty leaf, moving the children to the end."""
+    cdef Node old = self.tree.nodes[index]
+    sort(self.newcomers.begin(), self.newcomers.end())
+    cdef int32_t n_new = (
+        unique(self.newcomers.begin(), self.newcomers.end()) - self.newcomers.begin()
+    )
+    cdef Node* node = &self.tree.nodes[index]
+    node.first_child, node.first_route = self.tree.nodes.size(), self.tree.routes.size()
+    node.n_children += n_new
+    node.n_routes += n_new
+    cdef int32_t branch, category, source, n_old = 0
+    for branch in range(old.n_routes + n_new):
+        if n_old < old.n_routes:
+            category = self.tree.routes[old.first_route + n_old].category
+        if n_old < old.n_routes and (
+            branch - n_old == n_new or category < self.newcomers[branch - n_old]
+        ):
+            source = n_old
+            n_old += 1
+        else:
+            category, source = self.newcomers[branch - n_old], other_branch(&old)
+        self.tree.routes.push_back(Route(category, branch))
+        copy_node(self, old.first_child + source)
+    for branch in range(old.n_routes, old.n_children):
+        copy_node(self, old.first_child + branch)
+    return 0
+
+
+cdef void sort_by_threshold(
+    Rerouter self, const Node* node, Item* items, Item* spare, int32_t count
+) noexcept nogil:
+    cdef Column column = self.table.columns[node.feature]
+    cdef double threshold = <float>node.threshold if node.float32 else node.threshold
+    cdef int32_t index, n_low = 0, n_high = 0, n_unknown = 0
+    cdef double value
+    cdef Item item
+    for index in range(count):
+        item = items[index]
+        value = value_at(&column, row_of(item))
+        if value != value:
+            n_unknown += 1
+            spare[count - n_unknown] = item
+            continue
+        items[n_low] = spare[n_high] = item
+        n_low += value <= threshold
+        n_high += value > threshold
+    memcpy(items + n_low, spare, n_high * sizeof(Item))
+    if n_unknown:
+        memcpy(
+            items + n_low + n_high, spare + count - n_unknown, n_unknown * sizeof(Item)
+        )
+    self.bounds[1], self.bounds[2] = n_low, n_low + n_high
+    self.bounds[3] = count
+
+
+cdef int sort_by_branch(
+    Rerouter self, int32_t index, Item* items, int32_t count
+) except -1 nogil:
+    """Order the items by their branch at a node, with those to be spread last.
+
+    Branch b then has the items from `bounds[b]` up to `bounds[b + 1]`.
+    """
+    cdef const Node* node = &self.tree.nodes[index]
+    cdef Item* spare
+    if Item is Mover:
+        self.spare_movers.provide(count)
+        spare = self.spare_movers.data()
+    else:
+        self.spare_rows.provide(count)
+        spare = self.spare_rows.data()
+    poll(&self.work, 4 * <int64_t>count + node.n_children)
+    self.bounds.assign(node.n_children + 3, 0)
+    if node.kind == THRESHOLD:
+        sort_by_threshold(self, node, items, spare, count)
+        return 0
+
+    cdef const Column* column = &self.table.columns[node.feature]
+    self.branches.provide(count)
+    cdef int32_t* branches = self.branches.data()
+    cdef int32_t* bounds = self.bounds.data()
+    cdef int32_t position, branch
+    for position in range(count):
+        branch = branch_of(
+            self.tree, node, value_at(column, row_of(items[position])), False
+        )
+        branches[position] = branch = node.n_children if branch == SPREAD else branch
+        bounds[branch + 2] += 1
+
+    if node.kind == MULTIWAY and node.has_other and bounds[other_branch(node) + 2]:
+        self.newcomers.clear()
+        for position in range(count):
+            if branches[position] == other_branch(node):
+                self.newcomers.push_back(
+                    <int32_t>value_at(column, row_of(items[position]))
+                )
+        widen(self, index)
+        return sort_by_branch(self, index, items, count)
+
+    for branch in range(node.n_children):
+        bounds[branch + 2] += bounds[branch + 1]
+    for position in range(count):
+        spare[bounds[branches[position] + 1]] = items[position]
+        bounds[branches[position] + 1] += 1
+    memcpy(items, spare, count * sizeof(Item))
+    return 0
+
+
+cdef void narrow(Rerouter self, Node* node) noexcept nogil:
+    """Return a multiway test's empty leaves to the one they share, if any is left."""
+    cdef Node* children = &self.tree.nodes[node.first_child]
+    cdef Route* routes = &self.tree.routes[node.first_route]
+    cdef int32_t branch, n_children = 0
+    for branch in range(node.n_routes):
+        if children[branch].weight > 0:
+            children[n_children] = children[branch]
+            routes[n_children] = Route(routes[branch].category, n_children)
+            n_children += 1
+    cdef int32_t first_extra = node.n_routes
+    node.n_routes = n_children
+    if n_children == self.sample.n_categories[node.feature]:
+        node.has_other = False
+        first_extra += 1
+    for branch in range(first_extra, node.n_children):
+        children[n_children] = children[branch]
+        n_children += 1
+    node.n_children = n_children
+
+
+cdef int finish_tree(Rerouter self, bint j48) except -1 nogil:
+    """Undo needless widening. J48's empty leaves follow their parent as it is now."""
+    cdef vector[int32_t] waiting
+    cdef Node* node
+    cdef Node* child
+    cdef int32_t index
+    waiting.push_back(0)
+    while not waiting.empty():
+        node = &self.tree.nodes[waiting.back()]
+        waiting.pop_back()
+        if node.kind == MULTIWAY and node.has_other:
+            narrow(self, node)
+        for index in range(node.first_child, node.first_child + node.n_children):
+            child = &self.tree.nodes[index]
+            if child.weight > 0:
+                waiting.push_back(index)
+            elif j48:
+                child.label = node.label
+                child.first_tally, child.n_tallies = node.first_tally, node.n_tallies
+    return 0

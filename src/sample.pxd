@@ -1,0 +1,26 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.dataset cimport Dataset, Feature
+
+
+cdef class Sample:
+    cdef readonly Dataset dataset
+    cdef readonly object weights  # by row, or None if all are 1
+    cdef const double* row_weights
+    cdef readonly int32_t n_cases  # the rows of positive weight
+    cdef readonly int32_t n_classes  # that have weight
+    cdef readonly double weight
+    cdef vector[uint8_t] takes_part  # by id
+    cdef vector[uint8_t] has_bin
+    cdef vector[int32_t] n_present  # for each feature: the categories that have cases
+    cdef vector[int32_t] n_categories  # those, or all that were declared; -1 if numeric
+    cdef vector[int64_t] absent_keys
+
+    cdef int _weigh_rows(self) except -1 nogil
+    cdef void _find_bins(self, const Feature* feature) noexcept nogil
+    cdef int _find_categories(self, int32_t index) except -1 nogil
+
+
+cdef inline double weight_of(Sample sample, int32_t row) noexcept nogil:
+    return 1.0 if sample.row_weights == NULL else sample.row_weights[row]

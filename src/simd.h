@@ -1,0 +1,214 @@
+// The loops over sorted lists that vector instructions speed up, chosen at run time.
+// They handle only integers, so every level gives the same result.
+#pragma once
+
+#include <cstdint>
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+#define C45_X86 1
+#include <immintrin.h>
+#endif
+
+namespace c45 {
+
+// A list must have room for this many entries after its last.
+constexpr int LIST_PADDING = 16;
+
+// Case numbers in order of value. Without ties, `ranks` is `ids`.
+struct Entries {
+    int32_t* ids;
+    int32_t* ranks;
+};
+
+struct Simd {
+    // An entry whose route is not negative goes to `kept` (which may be the source)
+    // with the route as its number. Any other goes to `moved`, if that has ids, with
+    // the route's complement. Returns the number kept.
+    int32_t (*partition)(Entries source, int32_t count, const int32_t* route,
+                         Entries kept, Entries moved);
+    int32_t (*count_below)(const int32_t* values, int32_t count, int32_t bound);
+    // The number of i < count with ranks[i] != ranks[i + 1].
+    int32_t (*count_changes)(const int32_t* ranks, int32_t count);
+};
+
+struct Portable {
+    template <bool Ranks, bool Moves>
+    static int32_t partition(Entries source, int32_t count, const int32_t* route,
+                             Entries kept, Entries moved) {
+        int32_t n_kept = 0;
+        for (int32_t i = 0; i < count; ++i) {
+            const int32_t id = route[source.ids[i]], rank = source.ranks[i];
+            kept.ids[n_kept] = id;
+            if (Ranks) kept.ranks[n_kept] = rank;
+            if (Moves) moved.ids[i - n_kept] = ~id;
+            if (Moves && Ranks) moved.ranks[i - n_kept] = rank;
+            n_kept += id >= 0;
+        }
+        return n_kept;
+    }
+
+    static int32_t count_below(const int32_t* values, int32_t count, int32_t bound) {
+        int32_t below = 0;
+        for (int32_t i = 0; i < count; ++i) below += values[i] < bound;
+        return below;
+    }
+
+    static int32_t count_changes(const int32_t* ranks, int32_t count) {
+        int32_t changes = 0;
+        for (int32_t i = 0; i < count; ++i) changes += ranks[i] != ranks[i + 1];
+        return changes;
+    }
+};
+
+#ifdef C45_X86
+#define C45_AVX2 __attribute__((target("avx2,popcnt")))
+#define C45_AVX512 __attribute__((target("avx512f,avx512dq,popcnt,bmi2")))
+
+// For each 8-bit mask, the positions of its set bits.
+struct SetBits {
+    uint8_t positions[256][8] = {};
+    constexpr SetBits() {
+        for (int mask = 0; mask < 256; ++mask)
+            for (int bit = 0, found = 0; bit < 8; ++bit)
+                if (mask >> bit & 1) positions[mask][found++] = bit;
+    }
+};
+
+struct Avx2 : Portable {
+    static C45_AVX2 __m256i load(const int32_t* place) {
+        return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(place));
+    }
+
+    static C45_AVX2 int signs(__m256i lanes) {
+        return _mm256_movemask_ps(_mm256_castsi256_ps(lanes));
+    }
+
+    static C45_AVX2 __m256i first_lanes(int32_t count) {
+        return _mm256_cmpgt_epi32(_mm256_set1_epi32(count),
+                                  _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    }
+
+    static C45_AVX2 void pack(int32_t* place, int mask, __m256i lanes) {
+        static constexpr SetBits set_bits;
+        const __m256i order = _mm256_cvtepu8_epi32(
+            _mm_loadl_epi64(reinterpret_cast<const __m128i*>(set_bits.positions[mask])));
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(place),
+                            _mm256_permutevar8x32_epi32(lanes, order));
+    }
+
+    template <bool Ranks, bool Moves>
+    static C45_AVX2 int32_t partition(Entries source, int32_t count,
+                                      const int32_t* route, Entries kept, Entries moved) {
+        const __m256i ones = _mm256_set1_epi32(-1);
+        int32_t n_kept = 0;
+        for (int32_t i = 0; i < count; i += 8) {
+            const __m256i ids = _mm256_mask_i32gather_epi32(
+                ones, route, load(source.ids + i), first_lanes(count - i), 4);
+            const __m256i ranks = load(source.ranks + i);
+            const int moves = signs(ids), stays = moves ^ 0xFF;
+            pack(kept.ids + n_kept, stays, ids);
+            if (Ranks) pack(kept.ranks + n_kept, stays, ranks);
+            if (Moves) pack(moved.ids + i - n_kept, moves, _mm256_xor_si256(ids, ones));
+            if (Moves && Ranks) pack(moved.ranks + i - n_kept, moves, ranks);
+            n_kept += __builtin_popcount(stays);
+        }
+        return n_kept;
+    }
+
+    static C45_AVX2 int32_t count_below(const int32_t* values, int32_t count,
+                                        int32_t bound) {
+        const __m256i bounds = _mm256_set1_epi32(bound);
+        int32_t below = 0, i = 0;
+        for (; i + 8 <= count; i += 8)
+            below += __builtin_popcount(signs(_mm256_cmpgt_epi32(bounds, load(values + i))));
+        return below + Portable::count_below(values + i, count - i, bound);
+    }
+};
+
+struct Avx512 {
+    static C45_AVX512 __mmask16 first_lanes(int32_t count) {
+        return _bzhi_u32(0xFFFF, count < 16 ? count : 16);
+    }
+
+    // Compressing straight to memory is very slow on AMD processors.
+    static C45_AVX512 void pack(int32_t* place, __mmask16 mask, __m512i lanes) {
+        _mm512_storeu_si512(place, _mm512_mask_compress_epi32(lanes, mask, lanes));
+    }
+
+    template <bool Ranks, bool Moves>
+    static C45_AVX512 int32_t partition(Entries source, int32_t count,
+                                        const int32_t* route, Entries kept,
+                                        Entries moved) {
+        const __m512i ones = _mm512_set1_epi32(-1);
+        int32_t n_kept = 0;
+        for (int32_t i = 0; i < count; i += 16) {
+            const __m512i ids = _mm512_mask_i32gather_epi32(
+                ones, first_lanes(count - i), _mm512_loadu_si512(source.ids + i), route, 4);
+            const __m512i ranks = _mm512_loadu_si512(source.ranks + i);
+            const __mmask16 moves = _mm512_movepi32_mask(ids), stays = ~moves;
+            pack(kept.ids + n_kept, stays, ids);
+            if (Ranks) pack(kept.ranks + n_kept, stays, ranks);
+            if (Moves) pack(moved.ids + i - n_kept, moves, _mm512_xor_si512(ids, ones));
+            if (Moves && Ranks) pack(moved.ranks + i - n_kept, moves, ranks);
+            n_kept += __builtin_popcount(stays);
+        }
+        return n_kept;
+    }
+
+    static C45_AVX512 int32_t count_below(const int32_t* values, int32_t count,
+                                          int32_t bound) {
+        const __m512i bounds = _mm512_set1_epi32(bound);
+        int32_t below = 0;
+        for (int32_t i = 0; i < count; i += 16) {
+            const __m512i lanes =
+                _mm512_mask_loadu_epi32(bounds, first_lanes(count - i), values + i);
+            below += __builtin_popcount(_mm512_cmplt_epi32_mask(lanes, bounds));
+        }
+        return below;
+    }
+
+    static C45_AVX512 int32_t count_changes(const int32_t* ranks, int32_t count) {
+        int32_t changes = 0;
+        for (int32_t i = 0; i < count; i += 16)
+            changes += __builtin_popcount(_mm512_mask_cmpneq_epi32_mask(
+                first_lanes(count - i), _mm512_loadu_si512(ranks + i),
+                _mm512_loadu_si512(ranks + i + 1)));
+        return changes;
+    }
+};
+#endif
+
+template <class Level>
+int32_t partition(Entries source, int32_t count, const int32_t* route, Entries kept,
+                  Entries moved) {
+    const bool ranks = source.ranks != source.ids;
+    if (moved.ids)
+        return ranks ? Level::template partition<true, true>(source, count, route, kept, moved)
+                     : Level::template partition<false, true>(source, count, route, kept, moved);
+    return ranks ? Level::template partition<true, false>(source, count, route, kept, moved)
+                 : Level::template partition<false, false>(source, count, route, kept, moved);
+}
+
+template <class Level>
+Simd loops() {
+    return {partition<Level>, Level::count_below, Level::count_changes};
+}
+
+// 0 is portable, 1 is AVX2 and 2 is AVX-512.
+inline int highest_level() {
+#ifdef C45_X86
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("bmi2")) return 2;
+    if (__builtin_cpu_supports("avx2")) return 1;
+#endif
+    return 0;
+}
+
+inline Simd loops_of_level(int level) {
+#ifdef C45_X86
+    if (level == 2) return loops<Avx512>();
+    if (level == 1) return loops<Avx2>();
+#endif
+    return loops<Portable>();
+}
+
+}  // namespace c45

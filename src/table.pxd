@@ -1,0 +1,45 @@
+from libc.stdint cimport int32_t
+from libcpp.algorithm cimport lower_bound
+from libcpp.vector cimport vector
+
+cdef enum Storage:
+    UNREAD
+    FLOAT64
+    FLOAT32
+    SPARSE
+
+cdef struct Column:
+    const char* data  # float64 if sparse
+    Py_ssize_t stride  # in bytes
+    const int32_t* rows  # of the stored values, ascending, if sparse
+    int32_t n_stored
+    unsigned char storage
+    unsigned char float32  # the values are to be compared in single precision
+
+
+cdef class Table:
+    cdef readonly Py_ssize_t n_rows
+    cdef vector[Column] columns
+    cdef list owners
+
+    cdef int _add_dense(self, array) except -1
+    cdef int _add_sparse(self, matrix) except -1
+
+
+cdef inline double value_at(const Column* column, Py_ssize_t row) noexcept nogil:
+    if column.storage == FLOAT64:
+        return (<const double*>(column.data + row * column.stride))[0]
+    if column.storage == FLOAT32:
+        return (<const float*>(column.data + row * column.stride))[0]
+    cdef Py_ssize_t position = first_stored(column, row)
+    if position < column.n_stored and column.rows[position] == row:
+        return (<const double*>column.data)[position]
+    return 0.0
+
+
+cdef inline Py_ssize_t first_stored(
+    const Column* column, Py_ssize_t row
+) noexcept nogil:
+    """Return the position of a sparse column's first value at or after the row."""
+    cdef int32_t* rows = <int32_t*>column.rows
+    return lower_bound(rows, rows + column.n_stored, <int32_t>row) - rows

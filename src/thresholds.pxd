@@ -1,0 +1,16 @@
+from libc.stdint cimport int32_t
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.sample cimport Sample
+from sklearn_c45._kernels.settings cimport Settings
+from sklearn_c45._kernels.tree cimport Tree
+
+# The values on either side of a node's cut.
+cdef struct Gap:
+    double low
+    double high
+    int32_t node
+
+cdef int place_thresholds(
+    Tree tree, vector[Gap]& gaps, Sample sample, const Settings* settings
+) except -1 nogil
