@@ -1,6 +1,12 @@
 """Quinlan's C4.5 decision trees as scikit-learn estimators."""
 
 from ._classifier import C45Classifier
+from ._ensembles import C45BoostingClassifier, C45ForestClassifier
 from ._inputs import DataWarning
 
-__all__ = ["C45Classifier", "DataWarning"]
+__all__ = [
+    "C45BoostingClassifier",
+    "C45Classifier",
+    "C45ForestClassifier",
+    "DataWarning",
+]

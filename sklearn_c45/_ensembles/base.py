@@ -1,0 +1,118 @@
+"""What boosting and forests share: their trees' parameters, and the fitted trees."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base import BaseTreeModel
+from .._classifier import PARAMETERS as SINGLE_TREE_PARAMETERS
+from .._classifier import C45Classifier
+from .._growing import GROWTH_PARAMETERS, grow_tree
+from .._kernels.importances import feature_importances
+from .._kernels.predict import Predictor
+from .._kernels.sample import Sample
+from .._kernels.tree import Tree
+from .._parameters import integer, one_of
+from .._pruning import prune_tree
+from .._schema import Schema
+from .._threads import count_threads
+
+_PRUNING = ("collapse", "pruning", "confidence_factor", "subtree_raising", "smoothing")
+_PASSED_TO_TREES = (*GROWTH_PARAMETERS, *_PRUNING, "categorical_features")
+
+ENSEMBLE_PARAMETERS = {
+    "n_estimators": integer(1),
+    **GROWTH_PARAMETERS,
+    **{
+        name: SINGLE_TREE_PARAMETERS[name]
+        for name in (*_PRUNING, "class_weight", "random_state", "n_jobs", "verbose")
+    },
+    # The other strategies need rows that the tree was not grown on.
+    "pruning": one_of("error_based", None),
+}
+
+
+def fit_tree(
+    sample: Sample, schema: Schema, template: C45Classifier, seed: int, n_threads: int
+) -> Tree:
+    """Return the tree that a classifier like the template would make of a sample."""
+    tree = grow_tree(sample, schema, template, seed, n_threads)
+    return prune_tree(tree, sample, template, n_threads)
+
+
+def most_probable(probabilities: NDArray[np.float64], tree: Tree) -> NDArray[np.intp]:
+    """Return each row's class as ``predict`` does: the earliest, on a near tie."""
+    least = probabilities.max(axis=1, keepdims=True) - tree.tolerance
+    positions: NDArray[np.intp] = (probabilities >= least).argmax(axis=1)
+    return positions
+
+
+class BaseEnsemble(BaseTreeModel):
+    """A classifier whose probabilities are a fixed weighted mean of its trees'."""
+
+    _template: C45Classifier
+
+    def _make_template(self) -> C45Classifier:
+        """Return an unfitted tree with this ensemble's parameters."""
+        return C45Classifier(**{name: getattr(self, name) for name in _PASSED_TO_TREES})
+
+    def _adopt(
+        self,
+        schema: Schema,
+        classes: NDArray[Any],
+        trees: Sequence[Tree],
+        weights: NDArray[np.float64] | None = None,
+        **attributes: Any,
+    ) -> Self:
+        """Become the fitted model of finished trees, and forget any earlier fit."""
+        state = {name: kept for name, kept in vars(self).items() if name[-1] != "_"}
+        self.__dict__ = state | {
+            "_predictor": Predictor(trees, weights),
+            "_template": self._make_template(),
+            "_schema": schema,
+            "classes_": classes,
+            **attributes,
+        }
+        return self
+
+    @cached_property
+    def estimators_(self) -> list[C45Classifier]:
+        """The trees, as fitted classifiers of the same columns and classes."""
+        schema = self._fitted_schema()
+        return [
+            copy(self._template)._adopt(schema, self.classes_, tree)
+            for tree in self._predictor.trees
+        ]
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """The mean of the trees' importances, weighted as their predictions are."""
+        self._fitted_schema()
+        gini = self._template.criterion == "gini"
+        mean: NDArray[np.float64] = np.average(
+            [feature_importances(tree, gini) for tree in self._predictor.trees],
+            axis=0,
+            weights=self._predictor.weights,
+        )
+        # A tree that is one leaf has no importance to share out.
+        return mean / (float(mean.sum()) or 1.0)
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """Return the leaf of each tree that a row reaches, or that gets most of it.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_trees)
+            Positions in the arrays of each estimator's ``tree_``.
+        """
+        table = self._read_tested(X)
+        return self._predictor.apply(table, count_threads(self.n_jobs))
