@@ -3,10 +3,13 @@
 from ._classifier import C45Classifier
 from ._ensembles import C45BoostingClassifier, C45ForestClassifier
 from ._inputs import DataWarning
+from ._model_files import load_model, save_model
 
 __all__ = [
     "C45BoostingClassifier",
     "C45Classifier",
     "C45ForestClassifier",
     "DataWarning",
+    "load_model",
+    "save_model",
 ]

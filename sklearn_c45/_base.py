@@ -1,6 +1,6 @@
 """What all the classifiers share: their view of the columns, and prediction."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,13 @@ from sklearn.utils import Tags
 from ._inputs import read_rows
 from ._kernels.predict import Predictor
 from ._kernels.table import Table
+from ._model_files import Storable
+from ._model_files.checks import checked_classes, require
 from ._schema import Schema
 from ._threads import count_threads
 
 
-class BaseC45(ClassifierMixin, BaseEstimator):
+class BaseC45(Storable, ClassifierMixin, BaseEstimator):
     """A classifier of raw frames.
 
     ``fit`` must do all its work before it sets an attribute, so that an error or
@@ -24,6 +26,7 @@ class BaseC45(ClassifierMixin, BaseEstimator):
 
     classes_: NDArray[Any]
     _schema: Schema
+    _fitted_attributes: ClassVar[tuple[str, ...]] = ("_schema", "classes_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -33,6 +36,13 @@ class BaseC45(ClassifierMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_schema" in vars(self)
+
+    def _fitted_state(self) -> dict[str, Any]:
+        return {"schema": self._schema, "classes": self.classes_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        require(isinstance(state["schema"], Schema), "schema")
+        self._schema, self.classes_ = state["schema"], checked_classes(state["classes"])
 
     def _fitted_schema(self) -> Schema:
         # As check_is_fitted, which alone would double the time to predict one row.

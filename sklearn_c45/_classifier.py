@@ -13,6 +13,7 @@ from ._kernels.paths import decision_path
 from ._kernels.predict import Predictor
 from ._kernels.sample import Sample
 from ._kernels.tree import Tree
+from ._model_files.checks import checked_trees
 from ._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, VERBOSE, check_parameters
 from ._pruning import PRUNING_PARAMETERS, prune_tree
 from ._schema import Schema
@@ -120,6 +121,8 @@ class C45Classifier(BaseTreeModel):
     ['beach']
     """
 
+    _fitted_attributes = (*BaseTreeModel._fitted_attributes, "_predictor", "tree_")
+
     def __init__(
         self,
         *,
@@ -204,6 +207,14 @@ class C45Classifier(BaseTreeModel):
             _predictor=Predictor([tree]), _schema=schema, classes_=classes, tree_=tree
         )
         return self
+
+    def _fitted_state(self) -> dict[str, Any]:
+        return super()._fitted_state() | {"tree": self.tree_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        [tree] = checked_trees([state["tree"]], self._schema, self.classes_)
+        self._adopt(self._schema, self.classes_, tree)
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:

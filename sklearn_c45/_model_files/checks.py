@@ -1,0 +1,63 @@
+"""Checks of a loaded state, for the estimators' ``_restore``.
+
+Each raises ValueError with the name of what is wrong.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .._kernels.tree import TestKind, Tree
+from .._schema import Kind, Schema
+
+
+def require(condition: Any, what: str) -> None:
+    """Raise unless the condition, or every entry of it, holds."""
+    if not np.all(condition):
+        raise ValueError(f"Invalid {what}.")
+
+
+def checked_array(
+    array: Any, dtype: DTypeLike, shape: tuple[int | None, ...], what: str
+) -> NDArray[Any]:
+    """Return an array that has this dtype and shape, where None is any length."""
+    require(isinstance(array, np.ndarray) and not np.ma.isMaskedArray(array), what)
+    require(array.dtype == dtype and array.ndim == len(shape), what)
+    require([n in (None, m) for n, m in zip(shape, array.shape, strict=True)], what)
+    return np.asarray(array)
+
+
+def checked_classes(classes: Any) -> NDArray[Any]:
+    """Return an array of distinct labels."""
+    labels = checked_array(classes, classes.dtype, (None,), "classes")
+    require(0 < len(labels) == len(set(labels)), "classes")
+    return labels
+
+
+def checked_trees(trees: Any, schema: Schema, classes: NDArray[Any]) -> list[Tree]:
+    """Return a list of one or more trees, all for these columns and classes."""
+    require(isinstance(trees, list) and len(trees) > 0, "list of trees")
+    n_levels = np.array(
+        [len(c.categories) if c.kind is Kind.LEVEL else -1 for c in schema.columns]
+    )
+    for tree in trees:
+        require(isinstance(tree, Tree), "tree")
+        require(tree.n_features == len(schema.columns), "number of columns in a tree")
+        require(tree.n_classes == len(classes), "number of classes in a tree")
+        _check_tests(tree.state(), schema.n_categories, n_levels)
+    return list(trees)
+
+
+def _check_tests(
+    state: dict[str, Any], n_categories: NDArray[Any], n_levels: NDArray[Any]
+) -> None:
+    nodes, absent = state["nodes"], state["absent"]
+    is_threshold = nodes["kind"] == TestKind.THRESHOLD
+    features, cuts = nodes["feature"][is_threshold], nodes["threshold"][is_threshold]
+    require(n_categories[features] < 0, "threshold on a column of categories")
+    levels = n_levels[features]
+    require((levels < 0) | ((cuts >= 0) & (cuts < levels)), "level in a test")
+    listed = n_categories[np.repeat(nodes["feature"], nodes["n_routes"])]
+    require(state["routes"]["category"] < listed, "category in a test")
+    require(absent["category"] < n_categories[absent["feature"]], "absent category")
