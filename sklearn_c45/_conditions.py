@@ -9,9 +9,10 @@ import heapq
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from numbers import Integral
 from typing import Any
 
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, check_scalar
 
 from ._base import BaseC45
 from ._classifier import C45Classifier
@@ -155,6 +156,8 @@ class Wording:
         self.feature_names = _names(feature_names, own, "feature_names", "columns")
         classes = list(model.classes_)
         self.class_names = _names(class_names, classes, "class_names", "classes")
+        if max_categories is not None:
+            check_scalar(max_categories, "max_categories", Integral, min_val=1)
         self.max_categories = max_categories
 
     def feature(self, feature: int) -> str:
