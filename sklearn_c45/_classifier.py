@@ -4,18 +4,21 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import check_random_state
+from sklearn.utils import Bunch
 
 from ._base import BaseTreeModel
-from ._growing import GROWTH_PARAMETERS, grow_tree
+from ._fitting import Growth, draw_seed
+from ._growing import GROWTH_PARAMETERS
 from ._kernels.importances import feature_importances
 from ._kernels.paths import decision_path
 from ._kernels.predict import Predictor
 from ._kernels.sample import Sample
 from ._kernels.tree import Tree
-from ._model_files.checks import checked_trees
+from ._model_files.checks import checked_trees, require
 from ._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, VERBOSE, check_parameters
-from ._pruning import PRUNING_PARAMETERS, prune_tree
+from ._pruning import PRUNING_PARAMETERS
+from ._pruning.cost_complexity import WeakestLinks
+from ._pruning.evidence import read_validation
 from ._schema import Schema
 from ._threads import count_threads
 from ._training import Training
@@ -72,14 +75,34 @@ class C45Classifier(BaseTreeModel):
         The most tests on a path.
     min_gain : float, default=0.0
         A node is a leaf if its best test gains less than this, after its costs.
+    early_stopping : bool, default=False
+        Keep a test only if it lowers the errors of the validation rows that reach it.
+    validation_fraction : float, default=1/3
+        The share of each class's rows held out for early stopping and reduced-error
+        pruning, unless ``fit`` is given ``X_val``. The tree is not refitted on them.
     collapse : bool, default=True
         Discard the subtrees that do not lower the training errors.
-    pruning : {"error_based"} or None, default="error_based"
-        How the grown tree is pruned.
+    pruning : str or None, default="error_based"
+        How the grown tree is pruned:
+
+        - "error_based": by an upper confidence limit on each leaf's errors (C4.5).
+        - "pessimistic": by training errors and half an error a leaf (Quinlan, 1987).
+        - "reduced_error": by the errors of the validation rows.
+        - "cost_complexity": by ``ccp_alpha``, which is chosen if it is None (CART).
     confidence_factor : float, default=0.25
         Of error-based pruning, in (0, 1]. Less prunes more.
     subtree_raising : bool, default=True
         Let error-based pruning replace a test by its largest branch.
+    ccp_alpha : float, default=None
+        The cost of a leaf. A number prunes further after any ``pruning``, and 0 prunes
+        nothing. With None, "cost_complexity" chooses it on ``X_val``, or else by
+        3-fold cross-validation.
+    ccp_cost : {"error", "impurity"}, default="error"
+        What a leaf's cost is weighed against: the share of cases misclassified, as in
+        CART, or the impurity, as in scikit-learn.
+    max_leaf_nodes : int, default=None
+        The most leaves, not counting empty ones. The weakest links by ``ccp_cost`` are
+        cut until the tree has no more.
     smoothing : float, default=0.0
         Added to each class's weight at a leaf. 1 is Laplace's correction.
     max_features : int, float or {"sqrt", "log2"}, default=None
@@ -88,7 +111,7 @@ class C45Classifier(BaseTreeModel):
     class_weight : dict or "balanced", default=None
         Relative weights of the classes. The total weight stays as it was.
     random_state : int or RandomState, default=None
-        Seeds the options that draw at random. The defaults draw nothing.
+        Seeds the hold-out and ``max_features``. Nothing else draws at random.
     n_jobs : int, default=None
         Threads for ``fit`` and prediction; -1 is all processors. The tree is the same
         for any number.
@@ -109,6 +132,8 @@ class C45Classifier(BaseTreeModel):
         Each column's categories or ordered levels, or None if it has neither.
     feature_importances_ : ndarray of shape (n_features_in_,)
         Each column's share of the weighted gain.
+    ccp_alpha_ : float
+        The alpha that the tree was pruned with, given or chosen; 0 if there was none.
     tree_ : Tree
         The fitted tree, as arrays.
 
@@ -121,7 +146,12 @@ class C45Classifier(BaseTreeModel):
     ['beach']
     """
 
-    _fitted_attributes = (*BaseTreeModel._fitted_attributes, "_predictor", "tree_")
+    _fitted_attributes = (
+        *BaseTreeModel._fitted_attributes,
+        "_predictor",
+        "tree_",
+        "ccp_alpha_",
+    )
 
     def __init__(
         self,
@@ -138,10 +168,15 @@ class C45Classifier(BaseTreeModel):
         min_samples_split: float = 2,
         max_depth: int | None = None,
         min_gain: float = 0.0,
+        early_stopping: bool = False,
+        validation_fraction: float = 1 / 3,
         collapse: bool = True,
         pruning: str | None = "error_based",
         confidence_factor: float = 0.25,
         subtree_raising: bool = True,
+        ccp_alpha: float | None = None,
+        ccp_cost: str = "error",
+        max_leaf_nodes: int | None = None,
         smoothing: float = 0.0,
         max_features: int | float | str | None = None,
         class_weight: Any = None,
@@ -161,10 +196,15 @@ class C45Classifier(BaseTreeModel):
         self.min_samples_split = min_samples_split
         self.max_depth = max_depth
         self.min_gain = min_gain
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
         self.collapse = collapse
         self.pruning = pruning
         self.confidence_factor = confidence_factor
         self.subtree_raising = subtree_raising
+        self.ccp_alpha = ccp_alpha
+        self.ccp_cost = ccp_cost
+        self.max_leaf_nodes = max_leaf_nodes
         self.smoothing = smoothing
         self.max_features = max_features
         self.class_weight = class_weight
@@ -172,7 +212,16 @@ class C45Classifier(BaseTreeModel):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> Self:
         """Grow and prune the tree.
 
         Parameters
@@ -184,37 +233,98 @@ class C45Classifier(BaseTreeModel):
         sample_weight : array-like of shape (n_samples,), default=None
             A row of weight w counts as w copies of itself. Weights that average less
             than 1 are taken as shares, and scaled to average 1.
+        X_val : frame, array or sparse matrix, default=None
+            Validation rows, for early stopping, reduced-error pruning and the choice
+            of ``ccp_alpha``. With them, no row of X is held out.
+        y_val : array-like of shape (n_validation_samples,), default=None
+            Their class labels.
+        sample_weight_val : array-like of shape (n_validation_samples,), default=None
+            Their weights. ``class_weight`` applies to them too.
 
         Returns
         -------
         self
             The fitted estimator.
         """
+        training, growth = self._grow(
+            X, y, sample_weight, X_val, y_val, sample_weight_val
+        )
+        return self._adopt(training.schema, training.classes, *growth.finished(self))
+
+    def cost_complexity_pruning_path(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> Bunch:
+        """Return the alphas at which cost-complexity pruning changes the tree.
+
+        The path starts from the tree that ``ccp_alpha`` would receive: the one left by
+        early stopping, ``collapse`` and ``pruning``. The estimator is not changed.
+
+        Parameters
+        ----------
+        X, y, sample_weight, X_val, y_val, sample_weight_val
+            As in ``fit``.
+
+        Returns
+        -------
+        Bunch
+            ``ccp_alphas``, ascending from 0; ``impurities``, the total ``ccp_cost`` of
+            each subtree's leaves; and ``n_leaves``. With ``ccp_cost="impurity"``, links
+            that tie have an entry each, as in scikit-learn, and their alpha gives the
+            last of those subtrees (but 0 prunes nothing).
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from sklearn_c45 import C45Classifier
+        >>> X, y = load_iris(return_X_y=True)
+        >>> C45Classifier().cost_complexity_pruning_path(X, y).n_leaves.tolist()
+        [5, 4, 3, 2, 1]
+        """
+        _, growth = self._grow(X, y, sample_weight, X_val, y_val, sample_weight_val)
+        return WeakestLinks(growth.simplified(self), self).path()
+
+    def _grow(
+        self, X: Any, y: Any, sample_weight: Any, *validation_data: Any
+    ) -> tuple[Training, Growth]:
         check_parameters(self, PARAMETERS)
         training = Training.read(self, X, y, sample_weight)
+        validation = read_validation(training, type(self).__name__, *validation_data)
         n_threads = count_threads(self.n_jobs)
         sample = Sample(training.encode(n_threads), training.weights)
-        seed = 0
-        if self.max_features is not None:
-            seed = check_random_state(self.random_state).randint(2**31 - 1)
-        tree = grow_tree(sample, training.schema, self, seed, n_threads)
-        tree = prune_tree(tree, sample, self, n_threads)
-        return self._adopt(training.schema, training.classes, tree)
+        return training, Growth(
+            sample, training.schema, self, draw_seed(self), n_threads, validation
+        )
 
-    def _adopt(self, schema: Schema, classes: NDArray[Any], tree: Tree) -> Self:
+    def _adopt(
+        self, schema: Schema, classes: NDArray[Any], tree: Tree, ccp_alpha: float = 0.0
+    ) -> Self:
         """Become the fitted model of a finished tree."""
         self.__dict__.update(
-            _predictor=Predictor([tree]), _schema=schema, classes_=classes, tree_=tree
+            _predictor=Predictor([tree]),
+            _schema=schema,
+            classes_=classes,
+            tree_=tree,
+            ccp_alpha_=ccp_alpha,
         )
         return self
 
     def _fitted_state(self) -> dict[str, Any]:
-        return super()._fitted_state() | {"tree": self.tree_}
+        own = {"tree": self.tree_, "ccp_alpha": self.ccp_alpha_}
+        return super()._fitted_state() | own
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         [tree] = checked_trees([state["tree"]], self._schema, self.classes_)
-        self._adopt(self._schema, self.classes_, tree)
+        alpha = state.get("ccp_alpha", 0.0)
+        require(type(alpha) is float and alpha >= 0, "ccp_alpha")
+        self._adopt(self._schema, self.classes_, tree, alpha)
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:

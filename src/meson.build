@@ -46,6 +46,7 @@ kernels = [
   'information',
   'partition',
   'paths',
+  'pessimistic',
   'predict',
   'raising',
   'rerouting',
@@ -55,7 +56,9 @@ kernels = [
   'targets',
   'thresholds',
   'tree',
+  'validation',
   'walk',
+  'weakest_links',
 ]
 
 package = 'sklearn_c45/_kernels'

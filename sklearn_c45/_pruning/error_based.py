@@ -6,8 +6,12 @@ from statistics import NormalDist
 from typing import Any
 
 from .._kernels.error_based import prune_by_estimates
-from .._kernels.sample import Sample
 from .._kernels.tree import Tree
+from .._parameters import BOOLEAN, number
+from .evidence import Evidence
+
+PARAMETERS = {"confidence_factor": number(0, 1, "(]"), "subtree_raising": BOOLEAN}
+NEEDS_VALIDATION = False
 
 # Release 8 interpolates the normal deviate in this table, so it prunes a little more
 # than its confidence factor says.
@@ -33,7 +37,9 @@ def confidence(factor: float, variant: str, tolerance: float) -> dict[str, Any]:
     }
 
 
-def prune_error_based(tree: Tree, sample: Sample, options: Any, n_threads: int) -> Tree:
-    """Prune a tree with the sample that it was grown on."""
+def prune(tree: Tree, evidence: Evidence, options: Any) -> Tree:
+    """Cut or raise each subtree where that lowers the estimated errors."""
     limit = confidence(options.confidence_factor, options.variant, tree.tolerance)
-    return prune_by_estimates(tree, sample, limit, options.subtree_raising, n_threads)
+    return prune_by_estimates(
+        tree, evidence.sample, limit, options.subtree_raising, evidence.n_threads
+    )

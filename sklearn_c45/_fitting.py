@@ -1,0 +1,105 @@
+"""From a sample to a finished tree: hold out, grow, simplify, cut the weakest links."""
+
+from copy import copy
+from functools import cached_property
+from typing import Any
+
+from sklearn.utils import check_random_state
+
+from ._growing import grow_tree
+from ._kernels.sample import Sample
+from ._kernels.tree import Tree
+from ._pruning import needs_validation, report, simplify
+from ._pruning.cost_complexity import WeakestLinks, chooses_alpha
+from ._pruning.evidence import Evidence, Validation, folds, hold_out
+from ._schema import Schema
+
+N_INNER_FOLDS = 3
+
+
+class Growth:
+    """A tree as first grown, ready to be pruned in any number of ways.
+
+    ``options`` is an unfitted ``C45Classifier``. Those given to the methods may differ
+    from it in how they prune, so long as they hold out the same rows.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        schema: Schema,
+        options: Any,
+        seed: int = 0,
+        n_threads: int = 1,
+        validation: Validation | None = None,
+    ) -> None:
+        self._schema, self._options, self._seed = schema, options, seed
+        self._given_validation = validation
+        if validation is None and needs_validation(options):
+            sample, validation = hold_out(sample, options.validation_fraction, seed)
+        self._evidence = Evidence(sample, validation, n_threads)
+        self.tree = grow_tree(sample, schema, options, seed, n_threads)
+        report("grown", self.tree, options)
+
+    def simplified(self, options: Any) -> Tree:
+        """Return the tree that ``ccp_alpha`` and ``max_leaf_nodes`` receive."""
+        return simplify(self.tree, self._evidence, options)
+
+    def finished(self, options: Any) -> tuple[Tree, float]:
+        """Return the final tree, and the alpha that it was pruned with."""
+        tree = self.simplified(options)
+        if not cuts_links(options):
+            return tree, 0.0
+        links = WeakestLinks(tree, options)
+        alpha = self.alpha(links, options)
+        tree = links.subtree(links.count_cuts(alpha, options.max_leaf_nodes))
+        report(f"weakest links (alpha {alpha:.3g})", tree, options)
+        return tree, alpha
+
+    def alpha(self, links: WeakestLinks, options: Any) -> float:
+        """Return the alpha for the links of the simplified tree, given or chosen."""
+        if not chooses_alpha(options):
+            return float(options.ccp_alpha or 0)
+        if self._given_validation is not None:
+            return links.validated_alpha(self._given_validation)
+        if links.tree.node_count == 1:
+            return 0.0
+        quiet = _quiet(options)
+        return links.cross_validated_alpha(
+            (WeakestLinks(growth.simplified(quiet), quiet), held_out)
+            for growth, held_out in self._inner_folds
+        )
+
+    @cached_property
+    def _inner_folds(self) -> list[tuple["Growth", Validation]]:
+        sample, validation, n_threads = self._evidence
+        settings = (self._schema, _quiet(self._options), self._seed, n_threads)
+        return [
+            (Growth(rest, *settings, validation), held_out)
+            for rest, held_out in folds(sample, N_INNER_FOLDS)
+        ]
+
+
+def _quiet(options: Any) -> Any:
+    options = copy(options)
+    options.verbose = 0
+    return options
+
+
+def cuts_links(options: Any) -> bool:
+    """Tell whether the options may cut the simplified tree further."""
+    return bool(options.ccp_alpha or options.max_leaf_nodes or chooses_alpha(options))
+
+
+def draw_seed(options: Any) -> int:
+    """Return the seed of one fit; ``random_state`` is left alone if unneeded."""
+    if options.max_features is None and not needs_validation(options):
+        return 0
+    return int(check_random_state(options.random_state).randint(2**31 - 1))
+
+
+def fit_tree(
+    sample: Sample, schema: Schema, options: Any, seed: int = 0, n_threads: int = 1
+) -> Tree:
+    """Grow and prune one tree, for any options. The seed stands for random_state."""
+    return Growth(sample, schema, options, seed, n_threads).finished(options)[0]

@@ -1,0 +1,128 @@
+"""The rows that pruning may consult: those grown on, and those held out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._inputs import encode_labels, read_rows, read_weights
+from .._kernels.sample import Sample
+from .._kernels.table import Table
+from .._kernels.tree import Tree
+from .._kernels.validation import count_errors, labels_of
+from .._training import Training, check_lengths
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Rows that a tree was not grown on. Those of weight 0 take no part."""
+
+    table: Table
+    labels: NDArray[np.int32]
+    weights: NDArray[np.float64]
+
+    def errors(self, tree: Tree) -> NDArray[np.float64]:
+        """Return the weight that each node would misclassify as a leaf."""
+        return count_errors(tree, tree.label, self.table, self.labels, self.weights)[0]
+
+
+class Evidence(NamedTuple):
+    """What a strategy is given besides the tree and the parameters."""
+
+    sample: Sample  # that the tree was grown on
+    validation: Validation | None
+    n_threads: int
+
+    def validation_errors(self, tree: Tree) -> NDArray[np.float64]:
+        """Return the validation weight that each node would misclassify as a leaf."""
+        if self.validation is None:
+            raise ValueError("This pruning needs validation rows, but there are none.")
+        return self.validation.errors(tree)
+
+
+def read_validation(
+    training: Training,
+    owner: str,
+    X_val: Any = None,
+    y_val: Any = None,
+    sample_weight_val: Any = None,
+) -> Validation | None:
+    """Return the validation rows given to ``fit``, with class weights applied."""
+    if X_val is None and y_val is None and sample_weight_val is None:
+        return None
+    if X_val is None or y_val is None:
+        lacking = "X_val" if X_val is None else "y_val"
+        raise ValueError(f"Validation needs both X_val and y_val; {lacking} is None.")
+    try:
+        table = Table(*read_rows(X_val, training.schema, owner=owner))
+        labels = encode_labels(y_val, training.classes)
+        check_lengths(table.n_rows, len(labels))
+        weights = read_weights(sample_weight_val, len(labels))
+    except ValueError as error:
+        raise ValueError(f"In X_val, y_val or sample_weight_val: {error}") from error
+    # A class that training lacks is an error of every tree alike, so it can weigh 0.
+    factors = np.append(_class_factors(training), 0.0)[labels]
+    weights = factors if weights is None else factors * (weights / weights.max())
+    if not weights.any():
+        raise ValueError(
+            "No row of y_val with a positive weight has a class that has weight in y."
+        )
+    # Tolerances are meant for weights of about a case.
+    return Validation(table, labels, weights / weights[weights > 0].mean())
+
+
+def _class_factors(training: Training) -> NDArray[np.float64]:
+    """Return what each class's sample weights were multiplied by."""
+    before = np.bincount(training.labels, training.sample_weight)
+    after = np.bincount(training.labels, training.weights)
+    factors = np.zeros(len(before))
+    np.divide(after, before, out=factors, where=before > 0)
+    return factors
+
+
+def hold_out(sample: Sample, fraction: float, seed: int) -> tuple[Sample, Validation]:
+    """Set aside a share of each class's rows, but never its last."""
+    rows, sizes = _shuffled_by_class(sample, seed)
+    stops = sizes.cumsum()
+    # Rounding the running total keeps the share right when classes are many and small.
+    n_held = np.diff(np.ceil(stops * fraction - 1e-9), prepend=0)
+    first_held = stops - np.minimum(n_held, sizes - 1)
+    return _divide(sample, rows[np.arange(len(rows)) >= first_held.repeat(sizes)])
+
+
+def folds(sample: Sample, n_folds: int) -> Iterator[tuple[Sample, Validation]]:
+    """Yield stratified folds, the same ones at every call."""
+    rows, _ = _shuffled_by_class(sample, seed=0)
+    n_folds = min(n_folds, len(rows))
+    for fold in range(n_folds if n_folds > 1 else 0):
+        yield _divide(sample, rows[fold::n_folds])
+
+
+def _shuffled_by_class(
+    sample: Sample, seed: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the rows that have weight, a class after another, and each class's count.
+
+    Rows of weight 0 do not change the draw.
+    """
+    labels = labels_of(sample.dataset)
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(_weights(sample)))
+    labels = labels[rows]
+    sizes = np.bincount(labels)
+    # NumPy sorts integers of up to 16 bits by radix, several times faster.
+    order = labels.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")
+    return rows[order], sizes[sizes > 0]
+
+
+def _divide(sample: Sample, held: NDArray[np.intp]) -> tuple[Sample, Validation]:
+    dataset, weights = sample.dataset, _weights(sample)
+    held_weights = np.zeros(len(weights))
+    held_weights[held] = weights[held]
+    validation = Validation(dataset.table, labels_of(dataset), held_weights)
+    return Sample(dataset, weights - held_weights), validation
+
+
+def _weights(sample: Sample) -> NDArray[np.float64]:
+    return np.ones(sample.dataset.n_rows) if sample.weights is None else sample.weights

@@ -1,0 +1,86 @@
+"""Pruning by rows that the tree was not grown on.
+
+The rows go down the tree once. All that follows needs only each node's errors as a
+leaf, which no cut elsewhere in the tree changes.
+"""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libcpp.vector cimport vector
+
+import numpy as np
+
+from sklearn_c45._kernels.comparing cimport at_least
+from sklearn_c45._kernels.dataset cimport Dataset
+from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.paths cimport Visit, follow
+from sklearn_c45._kernels.table cimport Table
+from sklearn_c45._kernels.tree cimport LEAF, Node, Tree
+
+
+def labels_of(Dataset dataset not None):
+    """Return the position of each row's class."""
+    return np.asarray(dataset.labels)
+
+
+def count_errors(
+    Tree tree not None,
+    const int32_t[::1] verdicts not None,
+    Table table not None,
+    const int32_t[::1] labels not None,
+    const double[::1] weights not None,
+):
+    """Return the weight that reaches each node and is not of its verdict's class.
+
+    Return too whether any row was shared among branches.
+    """
+    tree.check_table(table)
+    if <size_t>verdicts.shape[0] != tree.nodes.size():
+        raise ValueError("There must be one verdict for each node.")
+    if not table.n_rows == labels.shape[0] == weights.shape[0]:
+        raise ValueError("There must be one label and one weight for each row.")
+    cdef double[::1] errors = np.zeros(tree.nodes.size())
+    cdef vector[Visit] visits
+    cdef Visit visit
+    cdef Py_ssize_t row
+    cdef int64_t work = 0
+    cdef bint shared = False
+    with nogil:
+        for row in range(table.n_rows):
+            if weights[row] == 0:
+                continue
+            follow(tree, table, row, visits)
+            for visit in visits:
+                errors[visit.node] += (
+                    weights[row] * visit.weight * (verdicts[visit.node] != labels[row])
+                )
+            shared |= visits.back().weight != 1
+            poll(&work, visits.size())
+    return errors.base, shared
+
+
+def no_better_than_leaf(
+    Tree tree not None, const double[::1] errors not None, bint whole_subtree
+):
+    """Mark the tests that do not lower the errors.
+
+    A test is judged with its children as leaves (early stopping), or with its whole
+    subtree, already pruned in this way (reduced-error pruning).
+    """
+    if <size_t>errors.shape[0] != tree.nodes.size():
+        raise ValueError("There must be one count of errors for each node.")
+    cdef uint8_t[::1] cut = np.zeros(tree.nodes.size(), np.uint8)
+    cdef double[::1] least = np.array(errors)
+    cdef const Node* node
+    cdef int32_t index, child
+    cdef double below
+    with nogil:
+        for index in reversed(range(<int32_t>tree.nodes.size())):
+            node, below = &tree.nodes[index], 0.0
+            if node.kind == LEAF:
+                continue
+            for child in range(node.first_child, node.first_child + node.n_children):
+                below += least[child]
+            cut[index] = at_least(below, errors[index], tree.tolerance)
+            if whole_subtree and not cut[index]:
+                least[index] = below
+    return cut.base.view(bool)
