@@ -1,0 +1,12 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from .table import Table
+from .tree import Tree
+
+def destinations(
+    tree: Tree, table: Table
+) -> tuple[
+    tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]],
+    tuple[NDArray[np.int64], NDArray[np.int32]],
+]: ...

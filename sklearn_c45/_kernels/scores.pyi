@@ -1,0 +1,28 @@
+from typing import Any, TypedDict, type_check_only
+
+from numpy.typing import ArrayLike
+
+from .sample import Sample
+from .tree import Tree
+
+@type_check_only
+class Offer(TypedDict):
+    gain: float
+    cost: float
+    split_information: float
+    stands: bool
+    eligible: bool
+    many_valued: bool
+
+@type_check_only
+class Ballot(TypedDict):
+    offers: dict[int, Offer]
+    varying: set[int]
+    tests: Tree
+    best: int | None
+    splits: bool
+    least_gain: float
+
+def score_columns(
+    sample: Sample, weights: ArrayLike | None, settings: dict[str, Any]
+) -> Ballot: ...

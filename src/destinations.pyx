@@ -1,0 +1,60 @@
+"""The leaves that each row reaches, and the columns that made it take several."""
+
+from libc.stdint cimport int32_t, int64_t
+from libcpp.algorithm cimport sort, unique
+from libcpp.vector cimport vector
+
+import numpy as np
+
+from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.paths cimport Visit, follow
+from sklearn_c45._kernels.table cimport Column, Table, value_at
+from sklearn_c45._kernels.tree cimport LEAF, SPREAD, Node, Tree, branch_of
+
+
+cdef bint is_heavier(const Visit& a, const Visit& b) noexcept nogil:
+    return a.weight > b.weight or a.weight == b.weight and a.node < b.node
+
+
+def destinations(Tree tree not None, Table table not None):
+    """Return ``(starts, leaves, weights)`` and ``(starts, unknown columns)``.
+
+    A row's entries run from its start to the next row's, the heaviest leaf first.
+    """
+    tree.check_table(table)
+    cdef int64_t[:, ::1] starts = np.zeros((2, table.n_rows + 1), np.int64)
+    cdef vector[Visit] visits, ends
+    cdef vector[int32_t] unknown
+    cdef const Node* node
+    cdef const Column* column
+    cdef Visit visit
+    cdef int64_t work = 0
+    cdef Py_ssize_t row
+    cdef size_t index
+    with nogil:
+        for row in range(table.n_rows):
+            follow(tree, table, row, visits)
+            for visit in visits:
+                node = &tree.nodes[visit.node]
+                if node.kind == LEAF:
+                    ends.push_back(visit)
+                    continue
+                column = &table.columns[node.feature]
+                if branch_of(tree, node, value_at(column, row), False) == SPREAD:
+                    unknown.push_back(node.feature)
+            sort(ends.begin() + starts[0, row], ends.end(), is_heavier)
+            sort(unknown.begin() + starts[1, row], unknown.end())
+            unknown.erase(
+                unique(unknown.begin() + starts[1, row], unknown.end()), unknown.end()
+            )
+            starts[0, row + 1], starts[1, row + 1] = ends.size(), unknown.size()
+            poll(&work, visits.size())
+    cdef int32_t[::1] leaves = np.empty(ends.size(), np.int32)
+    cdef double[::1] weights = np.empty(ends.size())
+    cdef int32_t[::1] columns = np.empty(unknown.size(), np.int32)
+    with nogil:
+        for index in range(ends.size()):
+            leaves[index], weights[index] = ends[index].node, ends[index].weight
+        for index in range(unknown.size()):
+            columns[index] = unknown[index]
+    return (starts.base[0], leaves.base, weights.base), (starts.base[1], columns.base)

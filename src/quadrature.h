@@ -1,0 +1,213 @@
+// The inner loop of shapley.pyx: one pass over a tree for a block of rows.
+//
+// Each row has a lane of its own, so every level of vector instructions gives the same
+// bits. Frames are indexed by depth, and describe the branches that are now open.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "simd.h"
+
+namespace c45 {
+
+constexpr int N_LANES = 16;
+constexpr int MOST_POINTS = 16;  // in one pass, which bounds the memory of a frame
+
+// Keeps a factor from 0, so that it can be divided out of a product again.
+constexpr double LEAST_FACTOR = 1e-100;
+
+struct alignas(64) Lanes {
+    double of[N_LANES];
+};
+
+// A branch of the tree. They are listed depth first, after one that leads to the root.
+struct Branch {
+    double share;  // of its test's training weight
+    double cover;  // the product of the shares of its column, down to here
+    size_t first_channel, n_channels;
+    size_t first_sum;  // its place on the stack of sums, counted in channels
+    int32_t depth;
+    int32_t previous;  // the depth of the last branch on the same column, or 0
+    int32_t test, position;
+    int32_t slot;
+    bool to_leaf;
+};
+
+// A class that occurs below a branch.
+struct Channel {
+    double probability;  // at a leaf
+    int32_t label;
+    int32_t in_parent;
+};
+
+struct Frame {
+    Lanes reach;  // as `cover`, for a row whose value in the column is given
+    Lanes slope;
+    const Branch* branch;
+};
+
+struct Pass {
+    const Branch *branches, *stop;
+    const Channel* channels;
+    const int32_t* taken;  // tests × lanes: a branch's position, or negative for all
+    const double *points, *weights;
+    int32_t n_points;
+    Frame* frames;
+    Lanes *products, *inverses;  // depth × points
+    Lanes* sums;                 // channels of the open branches × points
+    Lanes* values;               // slots × labels
+    size_t n_labels;
+};
+
+// Unrolled early, these loops would not be vectorised.
+#define C45_EACH_LANE _Pragma("GCC unroll 4") for (int lane = 0; lane < N_LANES; ++lane)
+
+inline void add_multiple(Lanes& __restrict sum, const Lanes& __restrict term, double by) {
+    C45_EACH_LANE sum.of[lane] += term.of[lane] * by;
+}
+
+inline void add_product(Lanes& __restrict sum, const Lanes& a, const Lanes& b) {
+    C45_EACH_LANE sum.of[lane] += a.of[lane] * b.of[lane];
+}
+
+inline void enter(const int32_t* taken, const Branch branch, const Frame& __restrict before,
+                  Frame& __restrict frame) {
+    const double cover_before = before.branch->cover;
+    C45_EACH_LANE {
+        const double spread = taken[lane] < 0, chosen = taken[lane] == branch.position;
+        const double reach = before.reach.of[lane] * (spread * branch.share + chosen);
+        frame.reach.of[lane] = reach;
+        frame.slope.of[lane] = reach * cover_before - before.reach.of[lane] * branch.cover;
+    }
+}
+
+// A leaf needs no division: its own factor cancels in its integral.
+inline void multiply_at_leaf(double base, double point, const Lanes& reach,
+                             const Lanes& above, const Lanes& inverse_before,
+                             Lanes& __restrict product, Lanes& __restrict integral) {
+    C45_EACH_LANE {
+        const double others = above.of[lane] * inverse_before.of[lane];
+        product.of[lane] = others * (base + point * reach.of[lane]);
+        integral.of[lane] += others * inverse_before.of[lane];
+    }
+}
+
+inline void multiply_at_test(double base, double point, const Lanes& reach,
+                             const Lanes& above, const Lanes& inverse_before,
+                             Lanes& __restrict product, Lanes& __restrict inverse) {
+    C45_EACH_LANE {
+        const double factor = base + point * reach.of[lane];
+        product.of[lane] = above.of[lane] * inverse_before.of[lane] * factor;
+        inverse.of[lane] = 1 / factor;
+    }
+}
+
+inline void integrate(const Lanes& sum, const Lanes& inverse, const Lanes& inverse_before,
+                      Lanes& __restrict parent_sum, Lanes& __restrict integral) {
+    C45_EACH_LANE {
+        parent_sum.of[lane] += sum.of[lane];
+        integral.of[lane] += sum.of[lane] * inverse.of[lane] * inverse_before.of[lane];
+    }
+}
+
+inline Lanes* sums_of(const Pass& pass, const Branch& branch, size_t channel) {
+    return pass.sums + (branch.first_sum + channel) * pass.n_points;
+}
+
+inline Lanes& value_of(const Pass& pass, const Branch& branch, const Channel& channel) {
+    return pass.values[branch.slot * pass.n_labels + channel.label];
+}
+
+inline void clear_sums(const Pass& pass, const Branch& branch) {
+    Lanes* const stop = sums_of(pass, branch, branch.n_channels);
+    for (Lanes* sum = sums_of(pass, branch, 0); sum < stop; ++sum) *sum = Lanes{};
+}
+
+inline void open(const Pass& pass, const Branch& branch) {
+    const size_t n = pass.n_points;
+    Frame& frame = pass.frames[branch.depth];
+    frame.branch = &branch;
+    enter(pass.taken + size_t(branch.test) * N_LANES, branch,
+          pass.frames[branch.previous], frame);
+    Lanes* const products = pass.products + branch.depth * n;
+    const Lanes* const above = products - n;
+    const Lanes* const before = pass.inverses + branch.previous * n;
+    const auto base = [&](size_t i) {
+        return (1 - pass.points[i]) * branch.cover + LEAST_FACTOR;
+    };
+    if (!branch.to_leaf) {
+        for (size_t i = 0; i < n; ++i)
+            multiply_at_test(base(i), pass.points[i], frame.reach, above[i], before[i],
+                             products[i], pass.inverses[branch.depth * n + i]);
+        return clear_sums(pass, branch);
+    }
+    Lanes integral{}, value{};
+    for (size_t i = 0; i < n; ++i)
+        multiply_at_leaf(base(i), pass.points[i], frame.reach, above[i], before[i],
+                         products[i], integral);
+    add_product(value, integral, frame.slope);
+    const Branch& parent = *pass.frames[branch.depth - 1].branch;
+    for (size_t index = 0; index < branch.n_channels; ++index) {
+        const Channel channel = pass.channels[branch.first_channel + index];
+        Lanes* const sums = sums_of(pass, parent, channel.in_parent);
+        for (size_t i = 0; i < n; ++i) add_multiple(sums[i], products[i], channel.probability);
+        add_multiple(value_of(pass, branch, channel), value, channel.probability);
+    }
+}
+
+// All leaves below the test at this depth are in its sums by now.
+inline void close(const Pass& pass, int32_t depth) {
+    const size_t n = pass.n_points;
+    const Frame& frame = pass.frames[depth];
+    const Branch &branch = *frame.branch, &parent = *pass.frames[depth - 1].branch;
+    const Lanes* const inverses = pass.inverses + depth * n;
+    const Lanes* const before = pass.inverses + branch.previous * n;
+    for (size_t index = 0; index < branch.n_channels; ++index) {
+        const Channel channel = pass.channels[branch.first_channel + index];
+        const Lanes* const sums = sums_of(pass, branch, index);
+        Lanes* const parent_sums = sums_of(pass, parent, channel.in_parent);
+        Lanes integral{};
+        for (size_t i = 0; i < n; ++i)
+            integrate(sums[i], inverses[i], before[i], parent_sums[i], integral);
+        add_product(value_of(pass, branch, channel), integral, frame.slope);
+    }
+}
+
+inline void run_portable(const Pass pass) {
+    pass.frames[0].branch = pass.branches;
+    C45_EACH_LANE pass.frames[0].reach.of[lane] = 1;
+    for (int32_t i = 0; i < pass.n_points; ++i) {
+        C45_EACH_LANE pass.products[i].of[lane] = pass.weights[i];
+        C45_EACH_LANE pass.inverses[i].of[lane] = 1;
+    }
+    clear_sums(pass, *pass.branches);
+    int32_t deepest = 0;  // of the open branches that lead to a test
+    for (const Branch* branch = pass.branches + 1; branch < pass.stop; ++branch) {
+        while (deepest >= branch->depth) close(pass, deepest--);
+        open(pass, *branch);
+        deepest += !branch->to_leaf;
+    }
+    while (deepest > 0) close(pass, deepest--);
+}
+
+#ifdef C45_X86
+C45_AVX2 __attribute__((flatten)) inline void run_avx2(const Pass pass) {
+    run_portable(pass);
+}
+
+C45_AVX512 __attribute__((flatten)) inline void run_avx512(const Pass pass) {
+    run_portable(pass);
+}
+#endif
+
+// The level is as in simd.h.
+inline void run_pass(const Pass& pass, int level) {
+#ifdef C45_X86
+    if (level == 2) return run_avx512(pass);
+    if (level == 1) return run_avx2(pass);
+#endif
+    run_portable(pass);
+}
+
+}  // namespace c45

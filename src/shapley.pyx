@@ -1,0 +1,376 @@
+"""Exact Shapley values of a tree, or of a weighted mean of trees.
+
+On the path to a leaf, let a column's *cover* b be the product of the shares of its
+branches, and its *reach* a the part of a row that those branches let through: 1, 0, or
+a fraction if the value is unknown. With the *factor* f(t) = (1 - t)·b + t·a, the leaf
+gives the column its probabilities times
+
+    ∫₀¹ (a - b) / f(t) · (the product of all columns' factors) dt.
+
+For d columns on a path the integrand is a polynomial of degree d - 1, so Gauss-Legendre
+quadrature with d/2 points is exact. No factor is negative, so nothing cancels in the
+products however deep the tree. A branch adds, for all leaves below it at once, what
+(a - b)/f has grown by since the column was last tested: (a·b' - a'·b) / (f·f'), whose
+numerator is its *slope*. Hence the time is nodes × points.
+
+A branch carries only the classes that occur below it, its *channels*. One class is
+left out everywhere, since a column's values sum to 0 over the classes, and one more
+channel holds the smoothing, which all classes share.
+"""
+
+cimport cython
+from cpython.ref cimport PyObject
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
+from libcpp.vector cimport vector
+
+import numpy as np
+
+from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.quadrature cimport (
+    MOST_POINTS, N_LANES, Branch, Channel, Frame, Lanes, Pass, run_pass,
+)
+from sklearn_c45._kernels.table cimport UNREAD, Table, value_at
+from sklearn_c45._kernels.tree cimport (
+    LEAF, Node, Tally, Tree, add_probabilities, branch_of, smoothed_total,
+)
+
+from functools import lru_cache
+
+from scipy.special import roots_sh_legendre
+
+from sklearn_c45._kernels.simd import LEVELS
+from sklearn_c45._threads import run_in_slices
+
+cdef enum:
+    WORK_FOR_A_THREAD = 1 << 19  # rows × branches; less is done before a thread starts
+
+# A tree laid out for passes.
+cdef struct Plan:
+    PyObject* tree
+    vector[Branch] branches
+    vector[Channel] channels
+    vector[Node] tests
+    vector[double] points, weights
+    size_t n_columns  # the most on one path
+    size_t n_frames, n_sums
+
+# A thread's scratch space.
+cdef struct Space:
+    vector[Lanes] inputs, values, products, inverses, sums
+    vector[Frame] frames
+    vector[int32_t] taken
+    int64_t work
+
+
+@lru_cache(64)
+def _quadrature(n_points):
+    return roots_sh_legendre(n_points)
+
+
+cdef inline void route(
+    Tree tree, Node test, const double* values, bint float32, int32_t* taken
+) noexcept nogil:
+    cdef int lane
+    for lane in range(N_LANES):
+        taken[lane] = branch_of(tree, &test, values[lane], float32)
+
+
+cdef int make_room(Space* space, const Plan* plan) except -1 nogil:
+    cdef size_t n_points = min(plan.points.size(), <size_t>MOST_POINTS)
+    space.taken.resize(max(space.taken.size(), plan.tests.size() * N_LANES))
+    space.frames.resize(max(space.frames.size(), plan.n_frames))
+    space.products.resize(max(space.products.size(), plan.n_frames * n_points))
+    space.inverses.resize(space.products.size())
+    space.sums.resize(max(space.sums.size(), plan.n_sums * n_points))
+    return 0
+
+
+cdef inline double share_of(
+    Tree tree, const Node* test, int32_t position
+) noexcept nogil:
+    return tree.nodes[test.first_child + position].weight / test.weight
+
+
+cdef int add_mean(Tree tree, double weight, double* probabilities) except -1 nogil:
+    """Add a multiple of the probabilities when every column is averaged over."""
+    cdef vector[double] shares
+    cdef const Node* node
+    cdef size_t index
+    cdef int32_t position
+    shares.push_back(weight)
+    for index in range(tree.nodes.size()):
+        node = &tree.nodes[index]
+        if node.kind == LEAF:
+            add_probabilities(tree, node, shares[index], probabilities)
+        for position in range(node.n_children):
+            shares.push_back(shares[index] * share_of(tree, node, position))
+    return 0
+
+
+@cython.final
+cdef class Explainer:
+    """Trees laid out for finding Shapley values, with weights as for a Predictor."""
+
+    cdef tuple trees
+    cdef readonly object base_values
+    cdef vector[Plan] plans
+    cdef vector[int32_t] features  # those tested, by slot
+    cdef vector[int32_t] slots  # by feature
+    cdef int32_t n_classes  # also the label of the smoothing's channel
+    cdef int32_t left_out
+    cdef Py_ssize_t n_branches
+
+    def __cinit__(self, trees, weights=None):
+        self.trees = tuple(trees)
+        cdef Tree first = self.trees[0], tree
+        cdef Plan* plan
+        cdef double weight
+        self.n_classes, self.left_out = first.n_classes, first.nodes[0].label
+        self.base_values = np.zeros(self.n_classes)
+        cdef double[::1] base_values = self.base_values
+        self.slots.assign(first.n_features, -1)
+        self.plans.resize(len(self.trees))
+        for index, tree in enumerate(self.trees):
+            if (tree.n_features, tree.n_classes) != (first.n_features, first.n_classes):
+                raise ValueError("The trees were not grown for the same problem.")
+            weight = 1.0 / len(self.trees) if weights is None else weights[index]
+            plan = &self.plans[index]
+            plan.tree = <PyObject*>tree
+            with nogil:
+                add_mean(tree, weight, &base_values[0])
+                self._lay_out(tree, plan)
+            points, point_weights = _quadrature((plan.n_columns + 1) // 2 or 1)
+            plan.points = points.tolist()
+            plan.weights = (weight * point_weights).tolist()
+            self.n_branches += plan.branches.size()
+
+    cdef int _list_channels(
+        self, Tree tree, vector[Branch]& by_node, vector[Channel]& channels
+    ) except -1 nogil:
+        """Give each leaf its classes, and each test the union of its children's."""
+        cdef vector[int32_t] places
+        cdef const Node* node
+        cdef Branch* branch
+        cdef int32_t index, label
+        cdef size_t position, stop
+        places.assign(self.n_classes + 1, -1)
+        for index in reversed(range(<int32_t>tree.nodes.size())):
+            node, branch = &tree.nodes[index], &by_node[index]
+            branch.first_channel = channels.size()
+            if node.kind == LEAF:
+                self._add_leaf_channels(tree, node, channels)
+            else:
+                # The children came last to first, so their channels are one range.
+                position = by_node[node.first_child + node.n_children - 1].first_channel
+                stop = by_node[node.first_child].first_channel
+                stop += by_node[node.first_child].n_channels
+                while position < stop:
+                    label = channels[position].label
+                    if places[label] < 0:
+                        places[label] = channels.size() - branch.first_channel
+                        channels.push_back(Channel(0.0, label, 0))
+                    channels[position].in_parent = places[label]
+                    position += 1
+                for position in range(branch.first_channel, channels.size()):
+                    places[channels[position].label] = -1
+            branch.n_channels = channels.size() - branch.first_channel
+        return 0
+
+    cdef int _add_leaf_channels(
+        self, Tree tree, const Node* leaf, vector[Channel]& channels
+    ) except -1 nogil:
+        cdef double total = smoothed_total(tree, leaf)
+        cdef Tally tally
+        cdef int32_t index
+        for index in range(leaf.n_tallies):
+            tally = tree.tallies[leaf.first_tally + index]
+            if tally.label != self.left_out:
+                channels.push_back(Channel(tally.weight / total, tally.label, 0))
+        if tree.smoothing > 0:
+            channels.push_back(Channel(tree.smoothing / total, self.n_classes, 0))
+        return 0
+
+    cdef int _lay_out(self, Tree tree, Plan* plan) except -1 nogil:
+        """List the branches depth first, without those that have no channel."""
+        cdef vector[Branch] by_node
+        cdef vector[int32_t] waiting, path
+        cdef vector[int32_t] last_depth  # on the path, by slot
+        cdef vector[size_t] n_columns  # by depth
+        cdef const Node* node
+        cdef Branch* branch
+        cdef Branch* child
+        cdef int32_t index, position, slot
+        by_node.resize(tree.nodes.size())
+        self._list_channels(tree, by_node, plan.channels)
+        by_node[0].cover = 1.0
+        for index in range(<int32_t>tree.nodes.size()):
+            node = &tree.nodes[index]
+            if node.kind != LEAF and self.slots[node.feature] < 0:
+                self.slots[node.feature] = self.features.size()
+                self.features.push_back(node.feature)
+        last_depth.resize(self.features.size())
+        waiting.push_back(0)
+        n_columns.push_back(0)
+        while not waiting.empty():
+            index = waiting.back()
+            waiting.pop_back()
+            node, branch = &tree.nodes[index], &by_node[index]
+            while path.size() > <size_t>branch.depth:
+                last_depth[by_node[path.back()].slot] = by_node[path.back()].previous
+                path.pop_back()
+                n_columns.pop_back()
+            if index:
+                branch.previous = last_depth[branch.slot]
+                branch.cover = by_node[path[branch.previous]].cover * branch.share
+                last_depth[branch.slot] = branch.depth
+                n_columns.push_back(n_columns.back() + (branch.previous == 0))
+            path.push_back(index)
+            branch.to_leaf = node.kind == LEAF
+            plan.branches.push_back(branch[0])
+            plan.n_columns = max(plan.n_columns, n_columns.back())
+            plan.n_frames = max(plan.n_frames, path.size())
+            plan.n_sums = max(plan.n_sums, branch.first_sum + branch.n_channels)
+            if branch.to_leaf:
+                continue
+            slot = self.slots[node.feature]
+            for position in range(node.n_children):
+                child = &by_node[node.first_child + position]
+                child.share = share_of(tree, node, position)
+                child.first_sum = branch.first_sum + branch.n_channels
+                child.depth, child.slot = branch.depth + 1, slot
+                child.test, child.position = plan.tests.size(), position
+                if child.n_channels:
+                    waiting.push_back(node.first_child + position)
+            plan.tests.push_back(node[0])
+        return 0
+
+    def shap_values(self, Table table not None, Py_ssize_t n_threads=1, level=None):
+        """Return an array of rows × columns × classes; ``level`` is one of LEVELS."""
+        cdef Tree tree
+        for tree in self.trees:
+            tree.check_table(table)
+        number = len(LEVELS) - 1 if level is None else LEVELS.index(level)
+        result = np.zeros((table.n_rows, self.slots.size(), self.n_classes))
+        n_threads = min(n_threads, table.n_rows * self.n_branches // WORK_FOR_A_THREAD)
+        if n_threads <= 1:
+            self._fill(table, result, 0, table.n_rows, number)
+        else:
+            # Short slices let Ctrl-C in: only the main thread sees it.
+            run_in_slices(
+                lambda start, stop: self._fill(table, result, start, stop, number),
+                table.n_rows, N_LANES, n_threads,
+            )
+        return result
+
+    def _fill(
+        self, Table table, double[:, :, ::1] result,
+        Py_ssize_t start, Py_ssize_t stop, int level,
+    ):
+        cdef Space space
+        cdef size_t index, n_values = self.features.size() * (self.n_classes + 1)
+        cdef int n_rows
+        with nogil:
+            space.work = 0
+            space.inputs.resize(self.features.size())
+            space.values.resize(n_values)
+            for index in range(self.plans.size()):
+                make_room(&space, &self.plans[index])
+            while start < stop and n_values:
+                n_rows = min(<Py_ssize_t>N_LANES, stop - start)
+                self._load(table, start, n_rows, space.inputs.data())
+                memset(space.values.data(), 0, n_values * sizeof(Lanes))
+                for index in range(self.plans.size()):
+                    self._add_tree(&self.plans[index], table, &space, level)
+                self._store(space.values.data(), n_rows, &result[start, 0, 0])
+                start += n_rows
+
+    cdef void _load(
+        self, Table table, Py_ssize_t start, int n_rows, Lanes* inputs
+    ) noexcept nogil:
+        cdef size_t slot
+        cdef int lane
+        for slot in range(self.features.size()):
+            for lane in range(n_rows):
+                inputs[slot].of[lane] = value_at(
+                    &table.columns[self.features[slot]], start + lane
+                )
+
+    cdef int _add_tree(
+        self, const Plan* plan, Table table, Space* space, int level
+    ) except -1 nogil:
+        cdef size_t index, done = 0, n_points
+        cdef const Node* test
+        for index in range(plan.tests.size()):
+            test = &plan.tests[index]
+            route(
+                <Tree>plan.tree, test[0], space.inputs[self.slots[test.feature]].of,
+                table.columns[test.feature].float32, &space.taken[index * N_LANES],
+            )
+        cdef Pass one_pass = Pass(
+            plan.branches.data(), plan.branches.data() + plan.branches.size(),
+            plan.channels.data(), space.taken.data(), NULL, NULL, 0,
+            space.frames.data(), space.products.data(), space.inverses.data(),
+            space.sums.data(), space.values.data(), self.n_classes + 1,
+        )
+        while done < plan.points.size():
+            one_pass.points = plan.points.const_data() + done
+            one_pass.weights = plan.weights.const_data() + done
+            n_points = min(plan.points.size() - done, <size_t>MOST_POINTS)
+            one_pass.n_points = n_points
+            run_pass(one_pass, level)
+            done += n_points
+            poll(&space.work, N_LANES * n_points * plan.channels.size())
+        if (<Tree>plan.tree).smoothing > 0:
+            self._share_smoothing(<Tree>plan.tree, space.values.data())
+        return 0
+
+    cdef void _share_smoothing(self, Tree tree, Lanes* values) noexcept nogil:
+        """Move the smoothing's values to the classes of the root, which receive it."""
+        cdef const Tally* tallies = &tree.tallies[tree.nodes[0].first_tally]
+        cdef Lanes* smoothing
+        cdef int32_t index
+        cdef int lane
+        for _ in range(self.features.size()):
+            smoothing = &values[self.n_classes]
+            for index in range(tree.nodes[0].n_tallies):
+                for lane in range(N_LANES):
+                    values[tallies[index].label].of[lane] += smoothing.of[lane]
+            memset(smoothing, 0, sizeof(Lanes))
+            values += self.n_classes + 1
+
+    cdef void _store(
+        self, const Lanes* values, int n_rows, double* rows
+    ) noexcept nogil:
+        cdef double* classes
+        cdef double rest
+        cdef size_t slot
+        cdef int32_t label
+        cdef int lane
+        for slot in range(self.features.size()):
+            for lane in range(n_rows):
+                classes = rows + (
+                    (lane * self.slots.size() + self.features[slot]) * self.n_classes
+                )
+                rest = 0.0
+                for label in range(self.n_classes):
+                    if label != self.left_out:
+                        classes[label] = values[label].of[lane]
+                        rest -= classes[label]
+                classes[self.left_out] = rest
+            values += self.n_classes + 1
+
+
+def table_values(Table table not None):
+    """Return a copy of a table, all of whose columns were read, as a matrix."""
+    cdef double[:, ::1] values = np.empty((table.n_rows, table.columns.size()))
+    cdef Py_ssize_t row
+    cdef size_t column
+    for column in range(table.columns.size()):
+        if table.columns[column].storage == UNREAD:
+            raise ValueError(f"Column {column} was not read.")
+    with nogil:
+        for row in range(table.n_rows):
+            for column in range(table.columns.size()):
+                values[row, column] = value_at(&table.columns[column], row)
+    return values.base
