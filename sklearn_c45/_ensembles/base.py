@@ -1,9 +1,8 @@
 """What boosting and forests share: their trees' parameters, and the fitted trees."""
 
-from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +15,7 @@ from .._kernels.importances import feature_importances
 from .._kernels.predict import Predictor
 from .._kernels.sample import Sample
 from .._kernels.tree import Tree
+from .._model_files.checks import checked_array, checked_trees, require
 from .._parameters import integer, one_of
 from .._pruning import prune_tree
 from .._schema import Schema
@@ -55,37 +55,66 @@ class BaseEnsemble(BaseTreeModel):
     """A classifier whose probabilities are a fixed weighted mean of its trees'."""
 
     _template: C45Classifier
+    _fitted_attributes: ClassVar[tuple[str, ...]] = (
+        *BaseTreeModel._fitted_attributes,
+        "_template",
+        "_predictor",
+        "estimators_",
+    )
 
-    def _make_template(self) -> C45Classifier:
+    def _make_template(self, **changes: Any) -> C45Classifier:
         """Return an unfitted tree with this ensemble's parameters."""
-        return C45Classifier(**{name: getattr(self, name) for name in _PASSED_TO_TREES})
+        parameters = {name: getattr(self, name) for name in _PASSED_TO_TREES}
+        return C45Classifier(**parameters | changes)
 
     def _adopt(
         self,
         schema: Schema,
         classes: NDArray[Any],
-        trees: Sequence[Tree],
-        weights: NDArray[np.float64] | None = None,
+        template: C45Classifier,
+        predictor: Predictor,
         **attributes: Any,
     ) -> Self:
         """Become the fitted model of finished trees, and forget any earlier fit."""
-        state = {name: kept for name, kept in vars(self).items() if name[-1] != "_"}
-        self.__dict__ = state | {
-            "_predictor": Predictor(trees, weights),
-            "_template": self._make_template(),
+        fitted = self._fitted_attributes
+        kept = {name: value for name, value in vars(self).items() if name not in fitted}
+        self.__dict__ = kept | {
             "_schema": schema,
             "classes_": classes,
+            "_template": template,
+            "_predictor": predictor,
             **attributes,
         }
         return self
+
+    def _fitted_state(self) -> dict[str, Any]:
+        return super()._fitted_state() | {
+            "template": self._template,
+            "trees": list(self._predictor.trees),
+            "weights": self._predictor.weights,
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        template, weights = state["template"], state["weights"]
+        require(type(template) is C45Classifier, "template")
+        trees = checked_trees(state["trees"], self._schema, self.classes_)
+        if weights is not None:
+            weights = checked_array(weights, np.float64, (len(trees),), "weights")
+            require((weights > 0) & (weights <= 1), "weights")
+            require(abs(weights.sum() - 1) < 1e-9, "weights")
+        self._template, self._predictor = template, Predictor(trees, weights)
+
+    def _unfitted_member(self, index: int) -> C45Classifier:
+        return copy(self._template)
 
     @cached_property
     def estimators_(self) -> list[C45Classifier]:
         """The trees, as fitted classifiers of the same columns and classes."""
         schema = self._fitted_schema()
         return [
-            copy(self._template)._adopt(schema, self.classes_, tree)
-            for tree in self._predictor.trees
+            self._unfitted_member(index)._adopt(schema, self.classes_, tree)
+            for index, tree in enumerate(self._predictor.trees)
         ]
 
     @property

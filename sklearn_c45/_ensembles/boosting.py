@@ -1,24 +1,106 @@
 """Boosting of pruned C4.5 trees."""
 
-import math
 from collections.abc import Iterator
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
+from .._classifier import C45Classifier
 from .._kernels.predict import Predictor
 from .._kernels.sample import Sample
 from .._kernels.table import Table
-from .._parameters import check_parameters
+from .._kernels.tree import Tree
+from .._model_files.checks import require
+from .._parameters import check_parameters, one_of
 from .._threads import count_threads
 from .._training import Training
 from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, fit_tree, most_probable
+from .reweighting import MIN_CASES, Reweighting
+
+PARAMETERS = {
+    **ENSEMBLE_PARAMETERS,
+    "min_cases": one_of("auto") | ENSEMBLE_PARAMETERS["min_cases"],
+}
 
 
 class C45BoostingClassifier(BaseEnsemble):
-    """Boosted C4.5 trees."""
+    """Boosted C4.5 trees.
+
+    The first tree is that of `C45Classifier`. Each later one is grown and pruned with
+    more weight on the rows that the one before it got wrong. The probabilities are a
+    fixed weighted mean of the trees'. With the defaults nothing is drawn at random.
+
+    Parameters
+    ----------
+    n_estimators : int, default=10
+        The most rounds. Boosting ends sooner after a tree that makes no error, or at
+        one that is no better than chance, which is dropped unless it is the first.
+    criterion : {"gain_ratio", "entropy", "gini"}, default="gain_ratio"
+        How a test is chosen.
+    variant : {"r8", "j48"}, default="r8"
+        Where C4.5 Release 8 and Weka's J48 differ, which of them to follow.
+    categorical_features : "auto" or array-like, default="auto"
+        Columns to test by category, besides text, boolean and categorical ones.
+    categorical_split : {"multiway", "grouped", "binary"}, default="multiway"
+        A branch for each category or group, or one category against the rest.
+    missing_strategy : {"fractional", "branch"}, default="fractional"
+        A case with an unknown value is shared among the branches, or takes its own.
+    split_point : {"observed", "midpoint"}, default="observed"
+        A threshold is a training value, or the middle of a gap.
+    mdl_correction, cardinality_correction : bool, default=True
+        As in `C45Classifier`.
+    min_cases : float or "auto", default="auto"
+        At least two branches of a test must get this weight of cases. "auto" is 2 for
+        the first tree, and more for the others if its errors show the labels to be
+        noisy: see ``min_cases_``.
+    min_samples_split, max_depth, min_gain, collapse
+        As in `C45Classifier`, with the same defaults.
+    pruning : {"error_based"} or None, default="error_based"
+        How each tree is pruned. An unpruned tree may make no error, and end boosting.
+    confidence_factor, subtree_raising, smoothing, max_features
+        As in `C45Classifier`, with the same defaults.
+    class_weight : dict or "balanced", default=None
+        Relative weights of the classes. The total weight stays as it was.
+    random_state : int or RandomState, default=None
+        Seeds ``max_features``.
+    n_jobs : int, default=None
+        Threads for ``fit`` and prediction; -1 is all processors. The model is the same
+        for any number.
+    verbose : int, default=0
+        Show a progress bar, which needs tqdm.
+
+    Attributes
+    ----------
+    estimators_ : list of C45Classifier
+        The fitted trees, in order.
+    estimator_weights_ : ndarray of shape (len(estimators_),)
+        Each tree's share of the probabilities. They sum to 1.
+    min_cases_ : float
+        The ``min_cases`` of the trees after the first. Under "auto" it is three times
+        the first tree's training errors per leaf, but at most a fiftieth of the total
+        weight, and at least 2.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        The weighted mean of the trees' importances.
+    classes_, n_features_in_, feature_names_in_, is_categorical_, categories_
+        As in `C45Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn_c45 import C45BoostingClassifier
+    >>> X, y = load_digits(return_X_y=True)
+    >>> model = C45BoostingClassifier().fit(X[::2], y[::2])
+    >>> stages = model.staged_predict(X[1::2])
+    >>> errors = [int((labels != y[1::2]).sum()) for labels in stages]
+    >>> errors[-1] < errors[0] / 2
+    True
+    """
+
+    min_cases_: float
+    _fitted_attributes = (*BaseEnsemble._fitted_attributes, "min_cases_")
 
     def __init__(
         self,
@@ -32,7 +114,7 @@ class C45BoostingClassifier(BaseEnsemble):
         split_point: str = "observed",
         mdl_correction: bool = True,
         cardinality_correction: bool = True,
-        min_cases: float = 2,
+        min_cases: Any = "auto",
         min_samples_split: float = 2,
         max_depth: int | None = None,
         min_gain: float = 0.0,
@@ -89,32 +171,55 @@ class C45BoostingClassifier(BaseEnsemble):
         self
             The fitted estimator.
         """
-        check_parameters(self, ENSEMBLE_PARAMETERS)
+        check_parameters(self, PARAMETERS)
         training = Training.read(self, X, y, sample_weight)
         n_threads = count_threads(self.n_jobs)
-        dataset, template = training.encode(n_threads), self._make_template()
+        dataset, weighting = training.encode(n_threads), Reweighting(training)
         table = Table(training.values, len(training.labels))
         random = check_random_state(self.random_state)
-        weights = training.weights
-        if weights is None:
-            weights = np.ones(len(training.labels))
-        trees: list[Any] = []
-        total, votes = weights.sum(), []
+        adapts = self.min_cases == "auto"
+        first = self._make_template(min_cases=MIN_CASES if adapts else self.min_cases)
+        template = copy(first)
+        trees: list[Tree] = []
+        votes: list[float] = []
         for _ in range(self.n_estimators):
             seed = 0 if self.max_features is None else random.randint(2**31 - 1)
-            sample = Sample(dataset, weights)
+            sample = Sample(dataset, weighting.weights)
             tree = fit_tree(sample, training.schema, template, seed, n_threads)
             wrong = Predictor([tree]).predict(table, n_threads) != training.labels
-            error = weights[wrong].sum() / total
-            if not 0 < error < 0.5:
-                if not trees:
-                    trees, votes = [tree], [1.0]
+            error = weighting.error(wrong)
+            if adapts and not trees:
+                template.min_cases = weighting.min_cases(error, tree.n_leaves)
+            vote = weighting.vote(error)
+            if vote or not trees:
+                trees.append(tree)
+                votes.append(vote or 1.0)
+            if not vote or not error:  # the next tree would have the same weights
                 break
-            trees.append(tree)
-            votes.append(math.log((1 - error) / error))
-            weights = weights / np.where(wrong, 2 * error, 2 * (1 - error))
-        shares = np.array(votes) / sum(votes)
-        return self._adopt(training.schema, training.classes, trees, shares)
+            weighting.stress(wrong, error)
+        predictor = Predictor(trees, np.array(votes) / sum(votes))
+        return self._adopt(
+            training.schema,
+            training.classes,
+            first,
+            predictor,
+            min_cases_=float(template.min_cases),
+        )
+
+    def _fitted_state(self) -> dict[str, Any]:
+        return super()._fitted_state() | {"min_cases": self.min_cases_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        require(state["weights"] is not None, "weights")
+        require(isinstance(state["min_cases"], float), "min_cases")
+        self.min_cases_ = state["min_cases"]
+
+    def _unfitted_member(self, index: int) -> C45Classifier:
+        member = super()._unfitted_member(index)
+        if index:
+            member.min_cases = self.min_cases_
+        return member
 
     @property
     def estimator_weights_(self) -> NDArray[np.float64]:

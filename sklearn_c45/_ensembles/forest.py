@@ -3,9 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
+from .._kernels.predict import Predictor
 from .._kernels.tree import Tree
+from .._model_files.checks import checked_array, require
 from .._parameters import BOOLEAN, NONE, check_parameters, integer, number
 from .._threads import count_threads
 from .._training import Training
@@ -22,7 +25,91 @@ PARAMETERS = {
 
 
 class C45ForestClassifier(BaseEnsemble):
-    """A random forest of C4.5 trees."""
+    """A random forest of C4.5 trees.
+
+    Each tree is grown on a bootstrap sample, with a random choice of columns at each
+    node, and the probabilities are the mean of the trees'. It takes the same raw frames
+    as `C45Classifier`. The trees' defaults differ from a single tree's, because a
+    forest gains from many fine splits.
+
+    Parameters
+    ----------
+    n_estimators : int, default=100
+        The number of trees.
+    bootstrap : bool, default=True
+        Draw each tree's cases with replacement. If False, every tree has all the rows.
+    max_samples : int or float, default=None
+        The number of cases drawn for a tree, or a share of the total weight. By
+        default, the total weight: the number of rows, if they have no weights.
+    oob_score : bool, default=False
+        Score each training row by the trees that were not grown on it.
+    criterion : {"gain_ratio", "entropy", "gini"}, default="gain_ratio"
+        How a test is chosen.
+    variant : {"r8", "j48"}, default="r8"
+        Where C4.5 Release 8 and Weka's J48 differ, which of them to follow.
+    categorical_features : "auto" or array-like, default="auto"
+        Columns to test by category, besides text, boolean and categorical ones.
+    categorical_split : {"multiway", "grouped", "binary"}, default="binary"
+        A branch for each category or group, or one category against the rest.
+    missing_strategy : {"fractional", "branch"}, default="branch"
+        A case with an unknown value is shared among the branches, or takes its own.
+    split_point : {"observed", "midpoint"}, default="midpoint"
+        A threshold is a training value, or the middle of a gap.
+    mdl_correction, cardinality_correction : bool, default=True
+        As in `C45Classifier`.
+    min_cases : float, default=1
+        At least two branches of a test must get this weight of drawn cases.
+    min_samples_split, max_depth, min_gain, collapse
+        As in `C45Classifier`, with the same defaults.
+    pruning : {"error_based"} or None, default=None
+        How each tree is pruned.
+    confidence_factor, subtree_raising, smoothing
+        As in `C45Classifier`, with the same defaults.
+    max_features : int, float, {"sqrt", "log2"} or None, default="sqrt"
+        The number or share of columns drawn at each node. More are drawn if none of
+        them offers a test.
+    class_weight : dict or "balanced", default=None
+        Relative weights of the classes, and so their chances to be drawn.
+    random_state : int or RandomState, default=None
+        Seeds the samples and the choice of columns.
+    n_jobs : int, default=None
+        Workers for ``fit`` and threads for prediction; -1 is all processors. The
+        workers are threads, unless ``joblib.parallel_config`` names another backend.
+        The forest is the same for any number and kind.
+    verbose : int, default=0
+        Show a progress bar, which needs tqdm.
+
+    Attributes
+    ----------
+    estimators_ : list of C45Classifier
+        The fitted trees.
+    oob_score_ : float
+        With ``oob_score``: the out-of-bag accuracy, weighted by ``sample_weight``.
+    oob_decision_function_ : ndarray of shape (n_samples, n_classes)
+        With ``oob_score``: each training row's out-of-bag probabilities, or NaN if it
+        was drawn for every tree.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        The mean of the trees' importances.
+    classes_, n_features_in_, feature_names_in_, is_categorical_, categories_
+        As in `C45Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn_c45 import C45ForestClassifier
+    >>> X, y = load_wine(return_X_y=True)
+    >>> forest = C45ForestClassifier(oob_score=True, random_state=0).fit(X, y)
+    >>> forest.oob_score_ > 0.95
+    True
+    """
+
+    oob_score_: float
+    oob_decision_function_: NDArray[np.float64]
+    _fitted_attributes = (
+        *BaseEnsemble._fitted_attributes,
+        "oob_score_",
+        "oob_decision_function_",
+    )
 
     def __init__(
         self,
@@ -34,9 +121,9 @@ class C45ForestClassifier(BaseEnsemble):
         criterion: str = "gain_ratio",
         variant: str = "r8",
         categorical_features: Any = "auto",
-        categorical_split: str = "multiway",
-        missing_strategy: str = "fractional",
-        split_point: str = "observed",
+        categorical_split: str = "binary",
+        missing_strategy: str = "branch",
+        split_point: str = "midpoint",
         mdl_correction: bool = True,
         cardinality_correction: bool = True,
         min_cases: float = 1,
@@ -108,14 +195,15 @@ class C45ForestClassifier(BaseEnsemble):
         bootstrap = Bootstrap(training, self.max_samples) if self.bootstrap else None
         random = check_random_state(self.random_state)
         seeds = random.randint(2**31 - 1, size=self.n_estimators).tolist()
-        maker = TreeMaker(
-            training, self._make_template(), bootstrap, count_threads(self.n_jobs)
-        )
+        template = self._make_template()
+        maker = TreeMaker(training, template, bootstrap, count_threads(self.n_jobs))
         trees = make_trees(maker, seeds, self.n_jobs)
         scores = {}
         if bootstrap and self.oob_score:
             scores = self._score_out_of_bag(training, bootstrap, trees, seeds)
-        return self._adopt(training.schema, training.classes, trees, **scores)
+        return self._adopt(
+            training.schema, training.classes, template, Predictor(trees), **scores
+        )
 
     def _score_out_of_bag(
         self,
@@ -133,3 +221,22 @@ class C45ForestClassifier(BaseEnsemble):
         right = most_probable(probabilities, trees[0]) == training.labels
         score = np.average(right, weights=weights) if weights.any() else np.nan
         return {"oob_decision_function_": probabilities, "oob_score_": float(score)}
+
+    def _fitted_state(self) -> dict[str, Any]:
+        state = super()._fitted_state()
+        if hasattr(self, "oob_score_"):
+            state["oob_score"] = self.oob_score_
+            state["oob_decision_function"] = self.oob_decision_function_
+        return state
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        if "oob_score" in state:
+            require(isinstance(state["oob_score"], float), "out-of-bag score")
+            self.oob_score_ = state["oob_score"]
+            self.oob_decision_function_ = checked_array(
+                state["oob_decision_function"],
+                np.float64,
+                (None, len(self.classes_)),
+                "out-of-bag probabilities",
+            )
