@@ -4,13 +4,14 @@ from ._classifier import C45Classifier
 from ._ensembles import C45BoostingClassifier, C45ForestClassifier
 from ._inputs import DataWarning
 from ._model_files import load_model, save_model
-from .export import export_text
+from .export import export_sql, export_text
 
 __all__ = [
     "C45BoostingClassifier",
     "C45Classifier",
     "C45ForestClassifier",
     "DataWarning",
+    "export_sql",
     "export_text",
     "load_model",
     "save_model",

@@ -1,0 +1,182 @@
+"""What differs between databases. Quoting, and all other dialects, are sqlglot's."""
+
+import math
+
+import numpy as np
+import sqlglot
+from sqlglot import exp
+
+from ..._schema import Kind
+
+
+class Engine:
+    """Portable SQL in DuckDB's spelling, which sqlglot can translate."""
+
+    dialect = "duckdb"
+    double = "DOUBLE"
+    greatest = "GREATEST"
+    materialized = ""
+    case_sensitive = False
+    # Ends a subquery whose expressions must not be copied into each of their uses.
+    fence = ""
+
+    def name(self, text: str) -> str:
+        """Return a quoted identifier."""
+        return exp.to_identifier(_storable(text), quoted=True).sql(self.dialect)
+
+    def text(self, text: str) -> str:
+        """Return a string literal."""
+        return exp.Literal.string(_storable(text)).sql(self.dialect)
+
+    def number(self, number: float) -> str:
+        """Return a literal that is read as exactly this double."""
+        if math.isinf(number):
+            return f"CAST('{'-' * (number < 0)}Infinity' AS {self.double})"
+        # SQLite misreads some shorter decimals, and without an exponent DuckDB would
+        # take this for a DECIMAL.
+        digits = f"{number:.17g}"
+        return digits if "e" in digits else f"{digits}e0"
+
+    def known_number(self, column: str) -> str:
+        """Return a column's numbers, with NULL for NaN."""
+        # Holds whether NaN is equal to itself, as in Spark, or to nothing.
+        known = f"{column} = 0 OR {column} < -{column} OR {column} > -{column}"
+        return f"CASE WHEN {known} THEN {column} END"
+
+    def microseconds(self, column: str, kind: Kind) -> str:
+        """Return a column's times as the tree's numbers."""
+        return f"CAST(EPOCH_US({column}) AS DOUBLE)"
+
+    def time_key(self, column: str) -> str:
+        """Return a column of times in a form that equals their ISO text."""
+        return column
+
+    def is_float32(self, value: str) -> str:
+        """Return the condition that a ``known_number`` is of single precision."""
+        return "1 = 1"
+
+    def twin(self, threshold: float) -> float | None:
+        """Return the float32 above a threshold that must pass it, if there is one.
+
+        Where no type tells a float32, it is told by its look: 4.900000095367432 is 4.9.
+        """
+        twin = _rounded_up(threshold)
+        if twin is None or twin == float(f"{twin:.12g}") or twin % 1 == 0:
+            return None
+        decimal = float(str(np.float32(twin)))
+        return twin if math.isclose(decimal, threshold, rel_tol=1e-15) else None
+
+    def finish(self, query: str) -> str:
+        """Return a finished query in the user's dialect."""
+        return query
+
+
+class Translated(Engine):
+    """Any other dialect that sqlglot knows."""
+
+    def __init__(self, target: str) -> None:
+        self.target = sqlglot.Dialect.get_or_raise(target)
+
+    def finish(self, query: str) -> str:
+        strict = sqlglot.ErrorLevel.RAISE
+        return sqlglot.transpile(
+            query, self.dialect, self.target, unsupported_level=strict
+        )[0]
+
+
+class DuckDB(Engine):
+    materialized = "MATERIALIZED "
+
+    def known_number(self, column: str) -> str:
+        return f"CASE WHEN NOT ISNAN({column}) THEN {column} END"
+
+    def is_float32(self, value: str) -> str:
+        return f"TYPEOF({value}) = 'FLOAT'"
+
+    def twin(self, threshold: float) -> float | None:
+        return _rounded_up(threshold)
+
+
+class PostgreSQL(Engine):
+    dialect = "postgres"
+    double = "FLOAT8"
+    materialized = "MATERIALIZED "
+    case_sensitive = True
+    fence = " OFFSET 0"
+
+    def number(self, number: float) -> str:
+        literal = super().number(number)
+        return f"{literal}::FLOAT8" if math.isfinite(number) else literal
+
+    def known_number(self, column: str) -> str:
+        return f"CASE WHEN CAST({column} AS FLOAT8) <> 'NaN' THEN {column} END"
+
+    def microseconds(self, column: str, kind: Kind) -> str:
+        return f"CAST(EXTRACT(EPOCH FROM {column}) * 1000000 AS FLOAT8)"
+
+    def is_float32(self, value: str) -> str:
+        return f"PG_TYPEOF({value}) = 'real'::REGTYPE"
+
+    def twin(self, threshold: float) -> float | None:
+        return _rounded_up(threshold)
+
+
+class SQLite(Engine):
+    dialect = "sqlite"
+    double = "REAL"
+    greatest = "MAX"
+    materialized = "MATERIALIZED "
+    fence = " LIMIT -1 OFFSET 0"
+
+    def number(self, number: float) -> str:
+        if math.isinf(number):
+            return f"{'-' * (number < 0)}9e999"
+        if 0 < abs(number) < 1e-250:  # SQLite reads these in two steps that each round.
+            return f"({self.number(number * 2.0**500)} * {self.number(2.0**-500)})"
+        return super().number(number)
+
+    def known_number(self, column: str) -> str:
+        # A cast alone would turn the text '' or 'NaN' into 0.
+        known = f"{column} = CAST({column} AS NUMERIC)"
+        return f"CASE WHEN {known} THEN CAST({column} AS REAL) END"
+
+    def microseconds(self, column: str, kind: Kind) -> str:
+        if kind is Kind.DURATION:
+            return self.known_number(column)
+        if kind is Kind.TIME:
+            column = f"'1970-01-01 ' || {column}"
+        # SQLite's own functions round to milliseconds, so the fraction is read apart.
+        rest = f"SUBSTR({column}, 20)"
+        seconds = f"SUBSTR({column}, 1, 19) || LTRIM({rest}, '.0123456789')"
+        fraction = f"ROUND(({rest} LIKE '.%') * CAST({rest} AS REAL) * 1e6, 3)"
+        return f"STRFTIME('%s', {seconds}) * 1000000 + {fraction}"
+
+    def time_key(self, column: str) -> str:
+        midnight = f"SUBSTR({column}, 11) = ' 00:00:00'"
+        return f"CASE WHEN {midnight} THEN SUBSTR({column}, 1, 10) ELSE {column} END"
+
+
+def engine_for(dialect: str) -> Engine:
+    """Return the engine of a dialect's name."""
+    if not isinstance(dialect, str):
+        raise TypeError(f"dialect must be a name such as 'postgres', not {dialect!r}.")
+    tested = {
+        "duckdb": DuckDB,
+        "postgres": PostgreSQL,
+        "postgresql": PostgreSQL,
+        "sqlite": SQLite,
+    }
+    name = dialect.lower()
+    return tested[name]() if name in tested else Translated(name)
+
+
+def _rounded_up(threshold: float) -> float | None:
+    with np.errstate(over="ignore"):
+        single = float(np.float32(threshold))
+    return single if single > threshold else None
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError(f"SQL cannot hold the NUL character in {text!r}.")
+    return text

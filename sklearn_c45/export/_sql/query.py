@@ -1,0 +1,141 @@
+"""The frame of every query: inputs, then a model's own steps, then the verdict."""
+
+from collections.abc import Iterable, Sequence
+
+from .engines import Engine
+from .inputs import Inputs
+
+# SQLite takes at most 127 arguments.
+_MOST_ARGUMENTS = 100
+# PostgreSQL's limit is 1664 and SQLite's 2000; a step needs a few of its own.
+_MOST_COLUMNS = 1600
+
+
+class Query:
+    """A chain of named subqueries that carries the columns to keep as k0, k1, ...
+
+    A model's steps start from ``read`` and end in one with the columns p0, p1, ...
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        table: Sequence[str],
+        features: Sequence[str],
+        kept: Sequence[str],
+    ) -> None:
+        self.engine = engine
+        self.kept = [f"k{position}" for position in range(len(kept))]
+        self._kept_names = list(map(engine.name, kept))
+        self._table = ".".join(map(engine.name, table))
+        self._features = features
+        self._steps: list[str] = []
+        self._recursive = False
+        # No step may hide the table.
+        self._prefix = "c45_"
+        while table[-1].lower().startswith(self._prefix):
+            self._prefix += "_"
+
+    def name(self, step: str) -> str:
+        """Return the name in SQL of a step."""
+        return self._prefix + step
+
+    def add(
+        self,
+        step: str,
+        body: str,
+        columns: Sequence[str] = (),
+        *,
+        stored: bool = False,
+        recursive: bool = False,
+    ) -> str:
+        """Add a step, which is computed only once if ``stored``. Return its name."""
+        heading = self.name(step) + (f"({', '.join(columns)})" if columns else "")
+        how = self.engine.materialized if stored else ""
+        self._steps.append(f"{heading} AS {how}(\n  {body}\n)")
+        self._recursive |= recursive
+        return self.name(step)
+
+    def read(self, inputs: Inputs, *, numbered: bool = False) -> str:
+        """Add the step that reads the table, and gives a ``row_id`` if ``numbered``."""
+        self.check_width(len(inputs.features), "tested columns")
+        self._check_case([self._features[j] for j in inputs.features])
+        kept = zip(self._kept_names, self.kept, strict=True)
+        columns = [
+            *(["ROW_NUMBER() OVER () AS row_id"] if numbered else []),
+            *(f"source.{name} AS {alias}" for name, alias in kept),
+            *inputs.expressions(self._features),
+        ]
+        body = select(columns or ["1 AS one"], f"{self._table} AS source")
+        return self.add("inputs", body + self.engine.fence, stored=numbered)
+
+    def _check_case(self, names: list[str]) -> None:
+        if self.engine.case_sensitive:
+            return
+        # Only ASCII letters are folded, by SQLite and DuckDB as by `bytes.lower`.
+        spellings: dict[bytes, str] = {}
+        for name in names:
+            other = spellings.setdefault(name.encode().lower(), name)
+            if other != name:
+                raise ValueError(
+                    f"The columns {other!r} and {name!r} are one name in this dialect, "
+                    "which ignores case. Give the table's names as feature_names."
+                )
+
+    def check_width(self, count: int, things: str) -> None:
+        """Refuse a step with more columns than a database takes."""
+        if count + len(self.kept) > _MOST_COLUMNS:
+            raise ValueError(
+                f"The model has {count} {things}, but a query can hold at most "
+                f"{_MOST_COLUMNS} columns, those to keep included."
+            )
+
+    def derive(self, step: str, expressions: Sequence[str], source: str) -> str:
+        """Add a step that computes columns from each row of another."""
+        body = select([*self.kept, *expressions], source)
+        return self.add(step, body + self.engine.fence)
+
+    def values(self, step: str, columns: str, rows: Iterable[Sequence[object]]) -> str:
+        """Add a constant table."""
+        lines = ",\n    ".join(f"({', '.join(map(str, row))})" for row in rows)
+        return self.add(step, f"VALUES\n    {lines}", columns.split(), stored=True)
+
+    def most_probable(
+        self, source: str, n_classes: int, tolerance: float, carried: Sequence[str] = ()
+    ) -> str:
+        """Add ``verdict``: the earliest class within the tolerance of the best."""
+        shares = terms = [f"p{label}" for label in range(n_classes)]
+        while len(terms) > 1:
+            starts = range(0, len(terms), _MOST_ARGUMENTS)
+            terms = [self._greatest(terms[i : i + _MOST_ARGUMENTS]) for i in starts]
+        enough = f"{terms[0]} - {self.engine.number(tolerance)} AS enough"
+        source = self.derive("best", [*carried, *shares, enough], source)
+        arms = [f"WHEN p{label} >= enough THEN {label}" for label in range(n_classes)]
+        verdict = f"CASE {' '.join(arms)} END AS verdict"
+        return self.derive("verdicts", [*carried, *shares, verdict], source)
+
+    def _greatest(self, terms: list[str]) -> str:
+        return f"{self.engine.greatest}({', '.join(terms)})" if terms[1:] else terms[0]
+
+    def finish(self, source: str, labels: Sequence[str], names: Sequence[str]) -> str:
+        """Return the whole query, given each class's literal and name."""
+        quote = self.engine.name
+        arms = " ".join(f"WHEN {i} THEN {label}" for i, label in enumerate(labels))
+        kept = zip(self.kept, self._kept_names, strict=True)
+        columns = [
+            *(f"{alias} AS {name}" for alias, name in kept),
+            f"CASE verdict {arms} END AS {quote('prediction')}",
+            *(f"p{i} AS {quote(f'probability_{n}')}" for i, n in enumerate(names)),
+        ]
+        opening = "WITH RECURSIVE" if self._recursive else "WITH"
+        # Qualified, because ORDER BY prefers a kept column of the same name.
+        order = f"\n  ORDER BY {source}.row_id" if self._recursive else ""
+        steps = ",\n".join(self._steps)
+        return self.engine.finish(
+            f"{opening} {steps}\n{select(columns, source)}{order}"
+        )
+
+
+def select(columns: Sequence[str], source: str) -> str:
+    """Return a SELECT with a line for each column."""
+    return "SELECT\n    " + ",\n    ".join(columns) + f"\n  FROM {source}"

@@ -1,0 +1,58 @@
+"""Checks the arguments of ``export_sql``, and puts its query together."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..._base import BaseC45
+from ..._conditions import Wording, resolve_tree
+from .engines import Engine, engine_for
+from .query import Query
+from .trees import add_tree
+
+_QUALIFIED = re.compile(r"\w+(\.\w+){1,2}")
+
+
+def write_query(
+    model: BaseC45,
+    table: str | Sequence[str],
+    dialect: str,
+    keep_columns: Iterable[str],
+    feature_names: Iterable[Any] | None,
+    class_names: Iterable[Any] | None,
+) -> str:
+    """Return the query of a fitted model."""
+    engine, wording = engine_for(dialect), Wording(model, feature_names, class_names)
+    if isinstance(table, str):
+        table = table.split(".") if _QUALIFIED.fullmatch(table) else [table]
+    parts = _names(table, "table must be a name, or a tuple of a name's parts")
+    if not parts:
+        raise ValueError("table must be a name, but it is empty.")
+    kept = _names(keep_columns, "keep_columns must be a list of names")
+    query = Query(engine, parts, wording.feature_names, kept)
+    query.check_width(len(model.classes_), "classes")
+    tree = resolve_tree(model, "export_sql").tree_
+    source = add_tree(query, tree, wording.schema)
+    labels = list(model.classes_) if class_names is None else wording.class_names
+    literals = [_literal(engine, label) for label in labels]
+    return query.finish(source, literals, wording.class_names)
+
+
+def _names(given: Any, requirement: str) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        names = list(given)
+        if all(isinstance(name, str) and name for name in names):
+            return names
+    raise TypeError(f"{requirement}, not {given!r:.80}.")
+
+
+def _literal(engine: Engine, label: Any) -> str:
+    if isinstance(label, (bool, np.bool_)):
+        return str(label).upper()
+    if isinstance(label, (float, np.floating)):
+        return engine.number(float(label))
+    if isinstance(label, (int, np.integer)) and not isinstance(label, np.timedelta64):
+        return str(int(label))
+    return engine.text(str(label))

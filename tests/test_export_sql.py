@@ -1,0 +1,256 @@
+"""Exported queries give the model's results in real databases."""
+
+import datetime as dt
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+import reference_data
+import sqlglot
+from databases import DIALECTS, Database
+from shipping import chain, fitted, mixed_table
+from sklearn.datasets import load_iris
+from sklearn.exceptions import NotFittedError
+
+from sklearn_c45 import C45Classifier, export_sql
+from sklearn_c45.export._sql import trees
+
+HOSTILE = [
+    "kid's",
+    "a,b",
+    '<b>&"\\',
+    "$x_1$",
+    "a\nb",
+    "'); DROP TABLE t;--",
+    "天气",
+    "%s?",
+]
+
+
+@pytest.fixture(scope="module", params=DIALECTS)
+def database(request):
+    database = Database(request.param)
+    yield database
+    database.connection.close()
+
+
+@pytest.fixture(params=["formula", "walk"])
+def form(request, monkeypatch):
+    """Write a tree in each of the two forms, whatever its size."""
+    most = 10_000 if request.param == "formula" else 0
+    monkeypatch.setattr(trees, "MOST_FLAT_FACTORS", most)
+
+
+def separating(values, **parameters):
+    """Return a tree that gives a class of its own to each value of a column."""
+    X = pd.DataFrame({"v": values})
+    model = C45Classifier(pruning=None, min_cases=1, criterion="gini", **parameters)
+    model.fit(X, np.arange(len(X)))
+    assert model.get_n_leaves() == len(X)
+    return model
+
+
+@pytest.mark.parametrize("name", ["adult", "soybean"])
+def test_real_trees_with_missing_cells(database, name):
+    data = reference_data.load(name)
+    model = C45Classifier().fit(data.X, data.y)
+    X = data.X[:600]
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.15)
+    database.assert_agrees(model, X)
+
+
+@pytest.mark.parametrize("missing", ["fractional", "branch"])
+@pytest.mark.parametrize("split", ["multiway", "grouped", "binary"])
+def test_every_kind_of_column_and_test(database, form, split, missing):
+    model = C45Classifier(
+        categorical_split=split,
+        missing_strategy=missing,
+        smoothing=float(split == "binary"),
+        split_point="midpoint" if split == "grouped" else "observed",
+        max_depth=5,
+    ).fit(*mixed_table(200, missing=0.05))
+    X, _ = mixed_table(seed=1, missing=0.2)
+    X.loc[::7, "text"], X.loc[::5, "code"] = "unseen", 60
+    database.assert_agrees(model, X)
+
+
+MOMENTS = pd.to_datetime(
+    ["1969-12-31 23:59:59.9996", "2024-03-31", "2024-03-31 00:00:00.000001"],
+    format="ISO8601",
+)
+COLUMNS = {
+    "infinities": [-np.inf, -1.7e308, 0.0, 1.6e308, 1.7e308, np.inf],
+    "tiny": [0.0, 5e-324, 1e-310, 2.5e-308, 1e-300, 1e-9],
+    "float32": np.array([-np.inf, -3.4e38, 0.1, 0.3, 3.4028235e38, np.inf], "f4"),
+    "integers": [20270101, 20270102, 20270103, 20270104, 2**53],
+    "decimals": [Decimal("0.1"), Decimal("0.656"), Decimal("4.9")],
+    "booleans": [False, True],
+    "levels": pd.Categorical.from_codes([0, 1, 3], list("dcba"), ordered=True),
+    "dates": [dt.date(1900, 1, 1), dt.date(2024, 2, 29), dt.date(9999, 12, 31)],
+    "moments": MOMENTS,
+    "zones": MOMENTS.tz_localize("UTC").tz_convert("Asia/Kolkata"),
+    "times": [dt.time(0), dt.time(9, 30), dt.time(9, 30, 0, 1), dt.time(23, 59, 59)],
+    "durations": pd.to_timedelta([-1, 0, 1, 10**13], "us"),
+    "float categories": pd.Categorical([0.1, 0.656028, 2.0, np.inf]),
+    "date categories": pd.Categorical(pd.date_range("2024", periods=3, freq="12h")),
+}
+
+
+@pytest.mark.parametrize("split_point", ["observed", "midpoint"])
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_neighbouring_values_are_told_apart(database, form, kind, split_point):
+    model = separating(COLUMNS[kind], split_point=split_point)
+    X = pd.DataFrame({"v": COLUMNS[kind]})
+    database.assert_agrees(model, X.reindex(range(len(X) + 2)))
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_threshold_goes_left_and_the_next_number_right(database, form, dtype):
+    rng = np.random.default_rng(0)
+    values = np.append(
+        rng.normal(size=12) * 10.0 ** rng.integers(-30, 30, 12), 0.656028
+    )
+    values = values.astype(dtype)
+    model = separating(values)
+    halfway = (values.astype(float) + np.nextafter(values, np.inf)) / 2
+    probes = np.concatenate([values, halfway])
+    probes = [np.nextafter(probes, -np.inf), probes, np.nextafter(probes, np.inf)]
+    database.assert_agrees(model, pd.DataFrame({"v": np.concatenate(probes)}))
+
+
+@pytest.mark.parametrize(("fit", "predict"), [("f8", "f4"), ("f4", "f8")])
+def test_iris_in_the_other_precision(database, form, fit, predict):
+    X, y = load_iris(return_X_y=True)
+    database.assert_agrees(C45Classifier().fit(X.astype(fit), y), X.astype(predict))
+
+
+def test_a_category_of_rows_without_weight_is_unknown(database, form):
+    X = pd.DataFrame({"v": list("aaabbcc")})
+    model = C45Classifier(categorical_split="binary")
+    model.fit(X, [0, 0, 0, 1, 1, 1, 1], [1, 1, 1, 1, 1, 0, 0])
+    database.assert_agrees(model, X)
+
+
+def test_being_missing_can_be_the_test(database, form):
+    X = pd.DataFrame({"v": [7, 7, 7, 7, np.nan, np.nan, np.nan]})
+    model = C45Classifier(missing_strategy="branch").fit(X, X.v.isna())
+    assert model.get_n_leaves() == 2
+    database.assert_agrees(model, X)
+
+
+@pytest.mark.parametrize("y", [[1, 1, 1, 1], [2.0, 1.0, 2.0, 1.0], list("baab")])
+def test_a_single_leaf_and_its_ties(database, y):
+    X = np.zeros((4, 1))
+    database.assert_agrees(C45Classifier().fit(X, y), X)
+
+
+def test_weights_of_every_size(database, form):
+    X = np.array([[0, 0], [0, 0], [1, 0], [1, 1], [1, 1], [2, 0], [2, 1.0]])
+    weights = [9, 1e-300, 9, 9, 1e-300, 1e-200, 9]
+    model = C45Classifier(pruning=None).fit(X, [0, 1, 1, 0, 2, 2, 1], weights)
+    database.assert_agrees(model, np.vstack([X, [np.nan, np.nan], [np.nan, 1]]))
+
+
+@pytest.mark.parametrize("table", [*HOSTILE[4:], "c45_inputs", "a.b c"])
+def test_names_stay_text(database, form, table):
+    names = [*HOSTILE, "select", "x1", "row_id", "weight"]
+    X = pd.DataFrame(np.where(np.eye(12).repeat(2, 0), names, ""), columns=names)
+    model = C45Classifier(pruning=None).fit(X, np.repeat(names, 2))
+    assert model.get_n_leaves() == 12
+    database.assert_agrees(model, X, table)
+
+
+def test_kept_columns_and_given_names(database, form):
+    X = np.array([[0.0], [0], [1], [1]])
+    model = C45Classifier().fit(X, [0, 0, 1, 1])
+    database.fill(pd.DataFrame({"row_id": [9, 3], "size": [1.0, 0], "p0": ["a", None]}))
+    query = export_sql(
+        model,
+        f"{database.temporary}.t",
+        database.dialect,
+        keep_columns=["row_id", "p0"],
+        feature_names=["size"],
+        class_names=["no", "yes"],
+    )
+    assert database.run(query) == (
+        ["row_id", "p0", "prediction", "probability_no", "probability_yes"],
+        [(9, "a", "yes", 0, 1), (3, None, "no", 1, 0)],
+    )
+    assert database.run(f"SELECT COUNT(*) FROM ({query}) AS q")[1] == [(2,)]
+
+
+def test_a_column_that_the_table_lacks_is_an_error(database):
+    database.fill(pd.DataFrame({"other": ["a"]}))
+    with pytest.raises(Exception, match="column"):
+        database.run(export_sql(separating(["a", "b"]), "t", database.dialect))
+
+
+def test_sqlite_reads_numbers_that_were_imported_as_text():
+    database, model = Database("sqlite"), separating([0.0, 9.0, 10.0])
+    database.fill(pd.DataFrame({"v": ["0", "9", "10.0", "", "NaN"]}))
+    _, rows = database.run(export_sql(model, "t"))
+    database.connection.close()
+    expected = model.predict_proba(pd.DataFrame({"v": [0, 9, 10, np.nan, np.nan]}))
+    np.testing.assert_allclose([row[1:] for row in rows], expected)
+
+
+def test_thousands_of_leaves(database):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(9000, 4)), rng.integers(0, 3, 9000)
+    model = C45Classifier(criterion="gini", pruning=None).fit(X, y)
+    assert model.get_n_leaves() > 2000
+    database.assert_agrees(model, np.where(rng.random((60, 4)) < 0.2, np.nan, X[:60]))
+
+
+def test_a_deep_chain(database):
+    X, y = chain(1100)
+    model = C45Classifier().fit(X, y)
+    assert model.get_depth() == 1100
+    database.assert_agrees(model, np.array([[0], [13_760], [X.max()], [np.nan]]))
+
+
+def test_hundreds_of_classes_and_categories(database):
+    X = pd.DataFrame({"v": [f"c{i}" for i in range(300)] * 2})
+    model = C45Classifier(cardinality_correction=False).fit(X, X.v)
+    assert model.get_n_leaves() == 300
+    database.assert_agrees(model, X.reindex([0, 150, 299, 1000]))
+
+
+@pytest.mark.parametrize("dialect", ["mysql", "snowflake", "bigquery", "spark"])
+def test_other_dialects_are_translated(dialect):
+    model = separating(["kid's", "a\\b"])
+    query = sqlglot.parse_one(export_sql(model, "t", dialect), dialect=dialect)
+    texts = {
+        node.this for node in query.find_all(sqlglot.exp.Literal) if node.is_string
+    }
+    assert texts == {"kid's", "a\\b"}
+
+
+def test_the_portable_form_gives_the_same_results(form):
+    database = Database("duckdb")
+    model, (X, _) = fitted("tree", 100), mixed_table(seed=1)
+    database.fill(X)
+    # With a setting, the name goes to sqlglot like any dialect that is not tested.
+    _, rows = database.run(export_sql(model, "t", "duckdb, version=1.2"))
+    shares = [row[1:] for row in rows]
+    np.testing.assert_allclose(shares, model.predict_proba(X), atol=1e-12, rtol=0)
+
+
+def test_mistakes_are_named():
+    model = separating([1, 2])
+    with pytest.raises(NotFittedError):
+        export_sql(C45Classifier(), "t")
+    with pytest.raises(ValueError, match="Unknown dialect 'sqlight'"):
+        export_sql(model, "t", "sqlight")
+    with pytest.raises(TypeError, match="table must be a name"):
+        export_sql(model, None)
+    with pytest.raises(TypeError, match="keep_columns must be a list"):
+        export_sql(model, "t", keep_columns="id")
+    with pytest.raises(ValueError, match="at most 1600 columns"):
+        export_sql(model, "t", keep_columns=map(str, range(1600)))
+    with pytest.raises(ValueError, match="NUL"):
+        export_sql(model, "t", class_names=["a\0", "b"])
+    X = pd.DataFrame({"a": [0, 0, 1, 1] * 2, "A": [0, 1] * 4})
+    with pytest.raises(ValueError, match="'a' and 'A' are one name"):
+        export_sql(C45Classifier().fit(X, X.a * 2 + X.A), "t")
