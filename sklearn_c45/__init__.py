@@ -4,12 +4,14 @@ from ._classifier import C45Classifier
 from ._ensembles import C45BoostingClassifier, C45ForestClassifier
 from ._inputs import DataWarning
 from ._model_files import load_model, save_model
+from ._search import C45GridSearchCV
 from .export import export_sql, export_text
 
 __all__ = [
     "C45BoostingClassifier",
     "C45Classifier",
     "C45ForestClassifier",
+    "C45GridSearchCV",
     "DataWarning",
     "export_sql",
     "export_text",

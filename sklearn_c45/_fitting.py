@@ -1,7 +1,7 @@
 """From a sample to a finished tree: hold out, grow, simplify, cut the weakest links."""
 
-from copy import copy
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 from sklearn.utils import check_random_state
@@ -81,9 +81,7 @@ class Growth:
 
 
 def _quiet(options: Any) -> Any:
-    options = copy(options)
-    options.verbose = 0
-    return options
+    return SimpleNamespace(**vars(options) | {"verbose": 0})
 
 
 def cuts_links(options: Any) -> bool:

@@ -1,0 +1,109 @@
+"""The candidates of a grid, grouped by the work that they can share."""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from copy import copy, deepcopy
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._classifier import C45Classifier
+from .._fitting import draw_seed
+from .._growing import GROWTH_PARAMETERS
+from .._pruning import needs_validation, simplifying_parameters
+from .._schema import Schema
+
+# Grouping takes time cubic in the categories of a column, and with many of them it
+# finds groups in noise.
+MOST_CATEGORIES_TO_GROUP = 50
+
+
+class Candidate(NamedTuple):
+    """A point of the grid."""
+
+    position: int
+    options: C45Classifier
+
+
+class Family(NamedTuple):
+    """Candidates that share a grown tree. Each brood shares its weakest links too."""
+
+    options: C45Classifier
+    seed: int
+    broods: list[list[Candidate]]
+
+
+def default_grid(schema: Schema) -> dict[str, list[Any]]:
+    """Return the default grid, less the choices that these columns do not offer.
+
+    The first of equal scores wins, so values that give smaller trees come first.
+    """
+    grid: dict[str, list[Any]] = {
+        "confidence_factor": [0.01, 0.1, 0.25, 0.5],
+        "min_cases": [15, 5, 2, 1],
+    }
+    n_categories = schema.n_categories
+    if n_categories.min() < 0:
+        grid["mdl_correction"] = [True, False]
+    if n_categories.max() > 2:
+        grid["categorical_split"] = ["binary", "grouped", "multiway"]
+    if n_categories.max() > MOST_CATEGORIES_TO_GROUP:
+        grid["categorical_split"].remove("grouped")
+    return grid
+
+
+def make_candidates(
+    estimator: C45Classifier, points: list[dict[str, Any]]
+) -> list[Candidate]:
+    """Return an unfitted classifier for each point, much more quickly than clone."""
+    names = {name: value for point in points for name, value in point.items()}
+    copy(estimator).set_params(**names)  # Refuses a name that is no parameter.
+    candidates = [Candidate(index, copy(estimator)) for index in range(len(points))]
+    for candidate, point in zip(candidates, points, strict=True):
+        candidate.options.__dict__.update(point, verbose=0)
+    return candidates
+
+
+def make_families(candidates: list[Candidate], has_validation: bool) -> list[Family]:
+    """Group candidates with valid parameters by the tree that they grow."""
+
+    def growth_key(options: C45Classifier) -> Hashable:
+        names = ["categorical_features", "class_weight", *GROWTH_PARAMETERS]
+        holds_out = needs_validation(options) and not has_validation
+        if holds_out:
+            names.append("validation_fraction")
+        if holds_out or options.max_features is not None:
+            names.append("random_state")
+        return key_of(options, names)
+
+    def links_key(options: C45Classifier) -> Hashable:
+        return key_of(options, [*simplifying_parameters(options), "ccp_cost"])
+
+    return [
+        # Like each clone, each family starts from the same state of a RandomState.
+        Family(
+            kin[0].options, draw_seed(deepcopy(kin[0].options)), _group(kin, links_key)
+        )
+        for kin in _group(candidates, growth_key)
+    ]
+
+
+def key_of(options: C45Classifier, names: Iterable[str]) -> Hashable:
+    """Return a key that two candidates share only if these parameters are the same."""
+    return tuple(_key_of_value(getattr(options, name)) for name in names)
+
+
+def _key_of_value(value: Any) -> Any:
+    if value is None or isinstance(value, (str, int, float, np.generic)):
+        return type(value), value  # The type tells max_features=1 from 1.0.
+    return pickle.dumps(value)
+
+
+def _group(
+    candidates: list[Candidate], key: Callable[[C45Classifier], Hashable]
+) -> list[list[Candidate]]:
+    groups = defaultdict(list)
+    for candidate in candidates:
+        groups[key(candidate.options)].append(candidate)
+    return list(groups.values())

@@ -1,0 +1,147 @@
+"""Fits and scores the candidates on each fold, as jobs for joblib."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from itertools import product
+from time import perf_counter
+from typing import Any
+
+from joblib import effective_n_jobs
+from sklearn.utils.parallel import Parallel, delayed
+
+from .._classifier import PARAMETERS, C45Classifier
+from .._fitting import Growth, cuts_links
+from .._parameters import check_parameters
+from .._progress import with_progress
+from .._pruning.cost_complexity import WeakestLinks
+from .._threads import count_threads
+from .candidates import Family, key_of, make_candidates, make_families
+from .data import Data, Fold, Split
+from .scoring import Fitted, Metric, Subtrees, score_all
+
+
+@dataclass
+class Outcome:
+    """What one candidate did on one fold. A score that failed is left out."""
+
+    scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # "test", "train"
+    n_leaves: float = math.nan
+    fit_time: float = 0.0
+    score_time: float = 0.0
+    failure: str | None = None
+
+
+def _failed(error: Exception, error_score: Any) -> Outcome:
+    """Return the outcome of a fit that raised an error, unless it is to be raised."""
+    if error_score == "raise":
+        raise error
+    return Outcome(failure=f"{type(error).__name__}: {error}")
+
+
+@dataclass
+class Trial:
+    """All that a job needs besides its split and its candidates."""
+
+    data: Data
+    metrics: dict[str, Metric]
+    error_score: Any
+    return_train_score: bool
+
+    def run(
+        self,
+        estimator: C45Classifier,
+        points: list[dict[str, Any]],
+        splits: list[Split],
+        n_jobs: int | None,
+        pre_dispatch: int | str,
+        verbose: int,
+    ) -> list[list[Outcome]]:
+        """Return the outcomes, by candidate and then by split."""
+        outcomes: list[list[Outcome]] = [[] for _ in points]
+        valid = []
+        for candidate in make_candidates(estimator, points):
+            if "categorical_features" not in points[candidate.position]:
+                self.data.read(candidate.options)  # A fault in X is no candidate's.
+            try:
+                check_parameters(candidate.options, PARAMETERS)
+                self.data.read(candidate.options)  # Here, so that all jobs share it.
+                valid.append(candidate)
+            except (TypeError, ValueError) as error:
+                outcome = _failed(error, self.error_score)
+                outcomes[candidate.position] = [outcome] * len(splits)
+        has_validation = self.data.validation_data.get("X_val") is not None
+        families = make_families(valid, has_validation)
+
+        # A job is a fold, or such a part of one that the workers get equal numbers.
+        n_workers = effective_n_jobs(n_jobs)
+        n_parts = min(n_workers // math.gcd(n_workers, len(splits)), len(families))
+        jobs = list(product(splits, range(n_parts)))
+        # Only the bar needs results as they come, which some backends cannot give.
+        return_as = "generator" if verbose else "list"
+        parallel = Parallel(
+            n_jobs, prefer="threads", pre_dispatch=pre_dispatch, return_as=return_as
+        )
+        results = parallel(
+            delayed(self._run_job)(split, families[part::n_parts])
+            for split, part in jobs
+        )
+        for result in with_progress(results, len(jobs), "job", verbose):
+            for position, outcome in result.items():
+                outcomes[position].append(outcome)
+        return outcomes
+
+    def _run_job(self, split: Split, families: list[Family]) -> dict[int, Outcome]:
+        folds: dict[Hashable, Fold] = {}
+        outcomes: dict[int, Outcome] = {}
+        for family in families:
+            start = perf_counter()
+            key = key_of(family.options, ["categorical_features", "class_weight"])
+            try:
+                if key not in folds:
+                    folds[key] = Fold(self.data, split, family.options)
+                models = _fit_family(family, folds[key])
+            except Exception as error:
+                outcome = _failed(error, self.error_score)
+                outcomes |= {c.position: outcome for b in family.broods for c in b}
+                continue
+            fit_time = (perf_counter() - start) / len(models)
+            while models:  # Each model is freed once it is scored.
+                position, fitted = models.popitem()
+                outcomes[position] = self._score(fitted, folds[key], fit_time)
+        return outcomes
+
+    def _score(self, fitted: Fitted, fold: Fold, fit_time: float) -> Outcome:
+        start = perf_counter()
+        scores = {"test": score_all(self.metrics, fitted, fold.test, self.error_score)}
+        score_time = perf_counter() - start
+        if self.return_train_score:
+            scores["train"] = score_all(
+                self.metrics, fitted, fold.train, self.error_score
+            )
+        return Outcome(scores, fitted.n_leaves, fit_time, score_time)
+
+
+def _fit_family(family: Family, fold: Fold) -> dict[int, Fitted]:
+    """Grow one tree, and prune it for each candidate."""
+    training, n_threads = fold.training, count_threads(family.options.n_jobs)
+    growth = Growth(
+        fold.sample,
+        training.schema,
+        family.options,
+        family.seed,
+        n_threads,
+        fold.validation,
+    )
+    models = {}
+    for brood in family.broods:
+        tree, links = growth.simplified(brood[0].options), None
+        if any(cuts_links(options) for _, options in brood):
+            links = WeakestLinks(tree, brood[0].options)
+        subtrees = Subtrees(tree, links)
+        for position, options in brood:
+            fitted = models[position] = Fitted(options, training, subtrees)
+            if links is not None:
+                fitted.alpha = growth.alpha(links, options)
+                fitted.n_cuts = links.count_cuts(fitted.alpha, options.max_leaf_nodes)
+    return models
