@@ -210,11 +210,26 @@ def test_a_deep_chain(database):
     database.assert_agrees(model, np.array([[0], [13_760], [X.max()], [np.nan]]))
 
 
-def test_hundreds_of_classes_and_categories(database):
+def test_hundreds_of_classes(database):
     X = pd.DataFrame({"v": [f"c{i}" for i in range(300)] * 2})
     model = C45Classifier(cardinality_correction=False).fit(X, X.v)
     assert model.get_n_leaves() == 300
     database.assert_agrees(model, X.reindex([0, 150, 299, 1000]))
+
+
+@pytest.mark.parametrize("missing", ["fractional", "branch"])
+@pytest.mark.parametrize("dtype", [str, int, float])
+def test_hundreds_of_categories(database, dtype, missing):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 900, 1200)
+    X = pd.DataFrame({"v": pd.Categorical(codes, range(1000))}).reindex(range(1210))
+    X["v"] = X.v.cat.rename_categories(lambda code: dtype(code * 1.5))
+    model = C45Classifier(
+        cardinality_correction=False, pruning=None, missing_strategy=missing
+    ).fit(X, [*codes % 3, *[3] * 10])
+    assert model.get_n_leaves() > 600
+    X = pd.DataFrame({"v": X.v.cat.categories}).reindex(range(1002))
+    database.assert_agrees(model, X)
 
 
 @pytest.mark.parametrize("dialect", ["mysql", "snowflake", "bigquery", "spark"])

@@ -8,6 +8,8 @@ from sqlglot import exp
 
 from ..._schema import Kind
 
+_MOST_ARMS = 100
+
 
 class Engine:
     """Portable SQL in DuckDB's spelling, which sqlglot can translate."""
@@ -50,6 +52,17 @@ class Engine:
     def time_key(self, column: str) -> str:
         """Return a column of times in a form that equals their ISO text."""
         return column
+
+    def look_up(self, key: str, codes: dict[str, int], common: int) -> str:
+        """Return the code of the literal that equals a key, or NULL.
+
+        ``common`` is a code that many of the literals may share.
+        """
+        arms = [f"WHEN {x} THEN {code}" for x, code in codes.items() if code != common]
+        rest = "CAST(NULL AS INTEGER)"
+        if others := [literal for literal, code in codes.items() if code == common]:
+            rest = f"CASE WHEN {key} IN ({', '.join(others)}) THEN {common} END"
+        return f"CASE {key} {' '.join(arms)} ELSE {rest} END" if arms else rest
 
     def is_float32(self, value: str) -> str:
         """Return the condition that a ``known_number`` is of single precision."""
@@ -113,6 +126,15 @@ class PostgreSQL(Engine):
 
     def microseconds(self, column: str, kind: Kind) -> str:
         return f"CAST(EXTRACT(EPOCH FROM {column}) * 1000000 AS FLOAT8)"
+
+    def look_up(self, key: str, codes: dict[str, int], common: int) -> str:
+        # Compiling a CASE of 10,000 arms just in time takes 40 s. In an array, though,
+        # a literal in quotes is text, and so cannot be compared with a date.
+        comparable = key.endswith(" AS TEXT)") or not any("'" in x for x in codes)
+        if len(set(codes.values())) <= _MOST_ARMS or not comparable:
+            return super().look_up(key, codes, common)
+        position = f"ARRAY_POSITION(ARRAY[{', '.join(codes)}], {key})"
+        return f"(ARRAY[{', '.join(map(str, codes.values()))}])[{position}]"
 
     def is_float32(self, value: str) -> str:
         return f"PG_TYPEOF({value}) = 'real'::REGTYPE"

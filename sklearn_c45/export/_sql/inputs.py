@@ -54,18 +54,13 @@ class Inputs:
             return self.engine.microseconds(source, column.kind)
         key, codes = _keys(self.engine, column, source)
         absent, named = set(self._absent(feature)), self._named[feature]
-        arms, unnamed = [], []
-        for literal, code in codes.items():
-            if code in absent:
-                continue
-            if code in named or column.kind is Kind.LEVEL:
-                arms.append(f"WHEN {literal} THEN {code}")
-            else:
-                unnamed.append(literal)
-        rest = "NULL"
-        if unnamed:
-            rest = f"CASE WHEN {key} IN ({', '.join(unnamed)}) THEN {_UNNAMED} END"
-        return f"CASE {key} {' '.join(arms)} ELSE {rest} END" if arms else rest
+        ordered = column.kind is Kind.LEVEL
+        known = {
+            literal: code if ordered or code in named else _UNNAMED
+            for literal, code in codes.items()
+            if code not in absent
+        }
+        return self.engine.look_up(key, known, _UNNAMED)
 
     def bound(self, feature: int, threshold: float) -> tuple[float, float | None]:
         """Return the largest double within a threshold, and its ``Engine.twin``."""

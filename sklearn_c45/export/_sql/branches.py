@@ -1,0 +1,44 @@
+"""A tree's branches and leaves, as both of its forms in SQL need them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..._conditions import Condition, Relation, branch_conditions
+from ..._kernels.tree import Tree
+from ..._schema import Schema
+
+# PostgreSQL raises an error if a product underflows, so smaller shares count as 0.
+_NEGLIGIBLE = 1e-100
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    parent: int
+    child: int
+    condition: Condition
+    share: float  # Of a row whose value is unknown
+
+
+def branches_of(tree: Tree, schema: Schema) -> Iterator[Branch]:
+    """Yield the branch to each node but the root, in the order of the nodes."""
+    weights = tree.weighted_n_node_samples.tolist()
+    for node in np.flatnonzero(tree.n_children).tolist():
+        conditions = branch_conditions(tree, schema, node)
+        for child, condition in enumerate(conditions, int(tree.first_child[node])):
+            if tree.has_missing[node]:
+                share = float(condition.relation is Relation.MISSING)
+            elif weights[child] / weights[0] > _NEGLIGIBLE:
+                share = weights[child] / weights[node]
+            else:
+                share = 0.0
+            yield Branch(node, child, condition, share)
+
+
+def leaf_probabilities(tree: Tree) -> Iterator[tuple[int, int, float]]:
+    """Yield each leaf with each class that it gives a probability."""
+    for leaf in np.flatnonzero(tree.n_children == 0).tolist():
+        probabilities = tree.probabilities(leaf)
+        for label in np.flatnonzero(probabilities > _NEGLIGIBLE).tolist():
+            yield leaf, label, float(probabilities[label])
