@@ -2,6 +2,7 @@
 
 from ._classifier import C45Classifier
 from ._ensembles import C45BoostingClassifier, C45ForestClassifier
+from ._explaining import explain, shap_values, split_scores
 from ._inputs import DataWarning
 from ._model_files import load_model, save_model
 from ._search import C45GridSearchCV
@@ -13,8 +14,11 @@ __all__ = [
     "C45ForestClassifier",
     "C45GridSearchCV",
     "DataWarning",
+    "explain",
     "export_sql",
     "export_text",
     "load_model",
     "save_model",
+    "shap_values",
+    "split_scores",
 ]

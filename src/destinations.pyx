@@ -58,3 +58,23 @@ def destinations(Tree tree not None, Table table not None):
         for index in range(unknown.size()):
             columns[index] = unknown[index]
     return (starts.base[0], leaves.base, weights.base), (starts.base[1], columns.base)
+
+
+def shares_reaching(Tree tree not None, Table table not None, int32_t node):
+    """Return one column of the decision path, without holding the others."""
+    tree.check_table(table)
+    cdef double[::1] shares = np.zeros(table.n_rows)
+    cdef vector[Visit] visits
+    cdef Visit visit
+    cdef int64_t work = 0
+    cdef Py_ssize_t row
+    if node == 0:
+        return np.ones(table.n_rows)
+    with nogil:
+        for row in range(table.n_rows):
+            follow(tree, table, row, visits)
+            for visit in visits:
+                if visit.node == node:
+                    shares[row] = visit.weight
+            poll(&work, visits.size())
+    return shares.base

@@ -46,16 +46,19 @@ cdef Tree tests_of(Chooser chooser, const Cases* cases):
 
 def score_columns(Sample sample not None, weights, Settings settings):
     """Return the ballot of the node whose cases are the sample's rows so weighted."""
-    cdef Sample at_node = Sample(sample.dataset, weights)
+    cdef Sample at_node
     cdef Partitioner partitioner = Partitioner(sample.dataset, settings.missing_branch)
     cdef Chooser chooser = Chooser(sample, settings, thorough=True)
     cdef Cases cases
     cdef Offer offer, winner
-    cdef bint splits
+    cdef bint splits = False
     cdef size_t index
-    with nogil:
-        partitioner.start(at_node, &cases)
-        splits = chooser.choose(&cases, 0, &winner)
+    winner.feature = -1
+    if weights.any():
+        at_node = Sample(sample.dataset, weights)
+        with nogil:
+            partitioner.start(at_node, &cases)
+            splits = chooser.choose(&cases, 0, &winner)
     offers = {}
     for offer in chooser.offers:
         offers[offer.feature] = {

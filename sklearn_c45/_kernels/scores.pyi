@@ -1,6 +1,7 @@
 from typing import Any, TypedDict, type_check_only
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import NDArray
 
 from .sample import Sample
 from .tree import Tree
@@ -24,5 +25,5 @@ class Ballot(TypedDict):
     least_gain: float
 
 def score_columns(
-    sample: Sample, weights: ArrayLike | None, settings: dict[str, Any]
+    sample: Sample, weights: NDArray[np.float64], settings: dict[str, Any]
 ) -> Ballot: ...

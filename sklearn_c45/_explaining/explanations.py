@@ -1,0 +1,362 @@
+"""Each row's prediction in words."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._conditions import Condition, Relation, Wording, resolve_model
+from .presenting import MOST_CATEGORIES_SHOWN, count_cases, make_frame, percent
+from .reasons import Outcome, Reasons, find_reasons
+
+_MOST_ROWS_SHOWN = 20
+_MOST_PATHS_SHOWN = 5  # of a row that is printed among others
+_MOST_CLASSES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Clause:
+    """All that a path asks of one column.
+
+    Attributes
+    ----------
+    feature : str
+        The name of the column.
+    relation : {"interval", "in", "not in", "missing", "known"}
+    low, high : number, level, time or None
+        The ends of an interval, ``low < value <= high``. None leaves an end open.
+    categories : tuple
+        Those that ``"in"`` and ``"not in"`` refer to.
+    assumed : bool
+        Whether the row's value is unknown, so that only a share of it went this way.
+    text : str
+        The condition in words, such as ``3 < age ≤ 7``.
+    """
+
+    feature: str
+    relation: str
+    low: Any
+    high: Any
+    categories: tuple[Any, ...]
+    assumed: bool
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.text} (assumed)" if self.assumed else self.text
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+@dataclass(frozen=True)
+class Path:
+    """A leaf that a row reaches, or the rule that decides it.
+
+    Attributes
+    ----------
+    weight : float
+        The share of the row that goes this way.
+    conditions : tuple of Clause
+        One for each column, in the order in which they are first tested.
+    index : int
+        The leaf's position in the arrays of ``tree_``, or the rule's number.
+    prediction : label
+    probabilities : dict
+        By class, for a row that takes this path alone.
+    cases : float
+        The weight of its training cases.
+    """
+
+    weight: float
+    conditions: tuple[Clause, ...]
+    index: int
+    prediction: Any
+    probabilities: dict[Any, float]
+    cases: float
+    _ending: str
+
+    def __str__(self) -> str:
+        return f"{_joined(self.conditions) or 'no condition'} → {self._ending}"
+
+    def __repr__(self) -> str:
+        return f"<{percent(self.weight)}: {self}>"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why one row gets its class.
+
+    Attributes
+    ----------
+    row : int
+        Its position in X.
+    prediction : label
+        As from ``predict``.
+    probabilities : dict
+        By class, as from ``predict_proba``: the paths' own, averaged by weight.
+    paths : tuple of Path
+        The heaviest first. There are several only if a tested value is unknown.
+    unknown : tuple of str
+        The columns whose values are unknown at a test with no branch for that.
+    """
+
+    row: int
+    prediction: Any
+    probabilities: dict[Any, float]
+    paths: tuple[Path, ...]
+    unknown: tuple[str, ...]
+    _heading: str
+
+    @property
+    def conditions(self) -> tuple[Clause, ...]:
+        """The conditions that the row meets on every one of its paths."""
+        others = [set(path.conditions) for path in self.paths[1:]]
+        return tuple(
+            clause
+            for clause in self.paths[0].conditions
+            if not clause.assumed and all(clause in other for other in others)
+        )
+
+    def _text(self, max_paths: int | None = None) -> str:
+        if not self.unknown:
+            return f"{self._heading}\n  {self.paths[0]}"
+        shown = self.paths[:max_paths]
+        lines = [f"  {percent(path.weight):>5}  {path}" for path in shown]
+        if rest := self.paths[len(shown) :]:
+            weight = percent(sum(path.weight for path in rest))
+            lines.append(f"  {weight:>5}  … {len(rest):,} more")
+        return "\n".join([self._heading, *lines])
+
+    def __repr__(self) -> str:
+        return self._text()
+
+
+class Explanations(Sequence[Explanation]):
+    """An ``Explanation`` for each row, put into words when it is asked for.
+
+    Attributes
+    ----------
+    predictions : ndarray of shape (n_samples,)
+    probabilities : ndarray of shape (n_samples, n_classes)
+    """
+
+    def __init__(
+        self, reasons: Reasons, classes: NDArray[Any], wording: Wording
+    ) -> None:
+        n_rows = len(reasons.predicted)
+        self.predictions = classes.take(reasons.predicted)
+        self.probabilities = reasons.probabilities
+        self._reasons, self._wording = reasons, wording
+        self._classes = (
+            classes.tolist() if classes.dtype.kind in "biufU" else [*classes]
+        )
+        starts, weights = reasons.starts, reasons.weights
+        self._starts = np.arange(n_rows + 1) if starts is None else starts
+        self._weights = np.ones(n_rows) if weights is None else weights
+        self._unknown_starts, self._unknown = reasons.unknown or (
+            np.zeros(n_rows + 1, np.int64),
+            np.empty(0, np.int32),
+        )
+        self._labels = [wording.label(label) for label in range(len(classes))]
+        self._outcomes: dict[int, tuple[Outcome, dict[Any, float], str]] = {}
+        self._clauses: dict[tuple[Condition, bool], Clause] = {}
+        self._met: dict[int, tuple[Clause, ...]] = {}
+
+    def __len__(self) -> int:
+        return len(self.predictions)
+
+    @overload
+    def __getitem__(self, key: int) -> Explanation: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[Explanation]: ...
+    def __getitem__(self, key: int | slice) -> Explanation | list[Explanation]:
+        if isinstance(key, slice):
+            return [self._explain(row) for row in range(len(self))[key]]
+        if not -len(self) <= operator.index(key) < len(self):
+            raise IndexError(f"There is no row {key}: X had {len(self):,}.")
+        return self._explain(int(key) % len(self))
+
+    def __repr__(self) -> str:
+        half = _MOST_ROWS_SHOWN // 2
+        n_hidden = len(self) - 2 * half
+        shown = self[:half] + self[-half:] if n_hidden > 0 else self[:]
+        texts = [explanation._text(_MOST_PATHS_SHOWN) for explanation in shown]
+        if n_hidden > 0:
+            texts.insert(half, f"… {n_hidden:,} more")
+        return "\n".join(texts)
+
+    def to_frame(self, backend: str = "pandas") -> Any:
+        """Return a table with a line for each path of each row.
+
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, default="pandas"
+
+        Returns
+        -------
+        frame
+            The ``row``, its ``prediction`` and that class's ``probability``; and the
+            path's ``weight``, ``outcome``, training ``cases`` and ``conditions``.
+        """
+        reasons = self._reasons
+        rows = np.repeat(np.arange(len(self)), np.diff(self._starts))
+        labels = reasons.predicted[rows]
+        indices, positions = np.unique(reasons.outcomes, return_inverse=True)
+        outcomes = [self._outcome(index)[0] for index in indices.tolist()]
+        texts = [_joined(self._conditions(index, ())) for index in indices.tolist()]
+        conditions = np.array(texts, object)[positions]
+        for row in np.flatnonzero(np.diff(self._unknown_starts)).tolist():
+            unknown, part = self._unknown_in(row), self._paths_of(row)
+            conditions[part] = [
+                _joined(self._conditions(index, unknown))
+                for index in reasons.outcomes[part].tolist()
+            ]
+        columns = {
+            "row": rows,
+            "prediction": self.predictions[rows],
+            "probability": self.probabilities[rows, labels],
+            "weight": self._weights,
+            "outcome": np.array([one.name for one in outcomes], object)[positions],
+            "cases": np.array([one.cases for one in outcomes])[positions],
+            "conditions": conditions,
+        }
+        return make_frame(columns, backend)
+
+    def _paths_of(self, row: int) -> slice:
+        return slice(*self._starts[row : row + 2].tolist())
+
+    def _unknown_in(self, row: int) -> list[int]:
+        start, stop = self._unknown_starts[row : row + 2].tolist()
+        features: list[int] = self._unknown[start:stop].tolist()
+        return features
+
+    def _explain(self, row: int) -> Explanation:
+        unknown, part = self._unknown_in(row), self._paths_of(row)
+        indices, weights = self._reasons.outcomes[part], self._weights[part]
+        paths = tuple(
+            self._path(index, weight, unknown)
+            for index, weight in zip(indices.tolist(), weights.tolist(), strict=True)
+        )
+        label = self._reasons.predicted[row]
+        probabilities = self.probabilities[row].tolist()
+        heading = f"Row {row}: {self._verdict(label)} ({self._shares(probabilities)})"
+        if unknown:
+            heading += "; unknown: " + ", ".join(map(self._wording.feature, unknown))
+        return Explanation(
+            row,
+            self._classes[label],
+            dict(zip(self._classes, probabilities, strict=True)),
+            paths,
+            tuple(self._wording.feature_names[feature] for feature in unknown),
+            heading,
+        )
+
+    def _verdict(self, label: int) -> str:
+        name = self._labels[label]
+        return f"class {name}" if name.lstrip("-")[:1].isdigit() else name
+
+    def _shares(self, probabilities: list[float]) -> str:
+        labels = [label for label, share in enumerate(probabilities) if share]
+        labels.sort(key=probabilities.__getitem__, reverse=True)
+        words = [
+            f"{self._labels[label]}: {percent(probabilities[label])}"
+            for label in labels[:_MOST_CLASSES_SHOWN]
+        ]
+        return ", ".join(words + ["…"] * (len(labels) > len(words)))
+
+    def _path(self, index: int, weight: float, unknown: Sequence[int]) -> Path:
+        outcome, probabilities, ending = self._outcome(index)
+        return Path(
+            weight,
+            self._conditions(index, unknown),
+            index,
+            self._classes[outcome.label],
+            probabilities.copy(),
+            outcome.cases,
+            ending,
+        )
+
+    def _outcome(self, index: int) -> tuple[Outcome, dict[Any, float], str]:
+        if index not in self._outcomes:
+            outcome = self._reasons.describe(index)
+            self._outcomes[index] = (
+                outcome,
+                dict(zip(self._classes, outcome.probabilities.tolist(), strict=True)),
+                f"{self._verdict(outcome.label)} "
+                f"({outcome.name}, {count_cases(outcome.cases)})",
+            )
+        return self._outcomes[index]
+
+    def _conditions(self, index: int, unknown: Sequence[int]) -> tuple[Clause, ...]:
+        conditions = self._outcome(index)[0].conditions
+        if index not in self._met:
+            self._met[index] = tuple(self._clause(one, False) for one in conditions)
+        if not unknown:
+            return self._met[index]
+        return tuple(
+            self._clause(condition, True)
+            if condition.feature in unknown and condition.relation != Relation.MISSING
+            else clause
+            for condition, clause in zip(conditions, self._met[index], strict=True)
+        )
+
+    def _clause(self, condition: Condition, assumed: bool) -> Clause:
+        if (condition, assumed) not in self._clauses:
+            decode = self._wording.schema.columns[condition.feature].decode
+            self._clauses[condition, assumed] = Clause(
+                self._wording.feature_names[condition.feature],
+                condition.relation.value,
+                None if condition.low is None else decode(condition.low),
+                None if condition.high is None else decode(condition.high),
+                tuple(map(decode, sorted(condition.codes))),
+                assumed,
+                self._wording.condition(condition),
+            )
+        return self._clauses[condition, assumed]
+
+
+def _joined(clauses: Iterable[Clause]) -> str:
+    return " and ".join(map(str, clauses))
+
+
+def explain(
+    model: Any,
+    X: Any,
+    *,
+    feature_names: Iterable[Any] | None = None,
+    class_names: Iterable[Any] | None = None,
+) -> Explanations:
+    """Say why each row gets its class: the conditions met, and the probabilities.
+
+    Conditions on one column are merged. A row with an unknown value at a test takes
+    every branch, so it has several paths, each with its weight.
+
+    Parameters
+    ----------
+    model : fitted tree, rule set or search
+    X : frame, array or sparse matrix of shape (n_samples, n_features)
+        Rows with the columns seen in ``fit``.
+    feature_names, class_names : sequence, default=None
+        Names to print in place of the model's.
+
+    Returns
+    -------
+    Explanations
+        A sequence with an entry for each row. Print it, or call its ``to_frame``.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn_c45 import C45Classifier, explain
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = C45Classifier().fit(X, y)
+    >>> explain(model, X, class_names=["setosa", "versicolor", "virginica"])[50]
+    Row 50: versicolor (versicolor: 97.9%, virginica: 2.1%)
+      0.6 < x3 ≤ 1.7 and x2 ≤ 4.9 → versicolor (leaf 5, 48 cases)
+    """
+    model = resolve_model(model, "explain")
+    wording = Wording(model, feature_names, class_names, MOST_CATEGORIES_SHOWN)
+    return Explanations(find_reasons(model, X), model.classes_, wording)

@@ -1,0 +1,351 @@
+"""Every column's scores at a node, as the grower saw them."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import entr
+
+from .._classifier import C45Classifier
+from .._conditions import Wording, branch_conditions, resolve_tree
+from .._fitting import draw_seed
+from .._growing import GROWTH_PARAMETERS, growth_settings
+from .._inputs import case_weights, encode_labels, read_rows, read_weights
+from .._kernels.destinations import shares_reaching
+from .._kernels.sample import Sample
+from .._kernels.scores import score_columns
+from .._kernels.table import Table
+from .._parameters import check_parameters
+from .._pruning import needs_validation
+from .._pruning.evidence import hold_out
+from .._threads import count_threads
+from .._training import Training, check_lengths
+from .presenting import (
+    MOST_CATEGORIES_SHOWN,
+    amount,
+    count_cases,
+    make_frame,
+    text_table,
+)
+from .reasons import Nodes
+from .verdicts import column_verdict, limit_reached, node_verdict
+
+if TYPE_CHECKING:
+    from .._kernels.scores import Ballot
+
+_LONGEST_TEST = 36  # characters of a test in the printed table
+
+
+@dataclass(frozen=True)
+class ColumnScore:
+    """The best test of one column. Its numbers are NaN if it has none.
+
+    Attributes
+    ----------
+    feature : str
+        The name of the column.
+    raw_gain : float
+        In bits, or the fall in Gini impurity for ``criterion="gini"``.
+    cost : float
+        The charge for choosing a threshold, or for having many categories.
+    gain : float
+        ``raw_gain - cost``, by which the column is judged.
+    split_information, gain_ratio : float
+    threshold : number, level, time or None
+    branches : tuple of str
+    reason : str
+        Why the column wins, loses or makes no offer.
+    """
+
+    feature: str
+    raw_gain: float = math.nan
+    cost: float = math.nan
+    gain: float = math.nan
+    split_information: float = math.nan
+    gain_ratio: float = math.nan
+    threshold: Any = None
+    branches: tuple[str, ...] = ()
+    reason: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SplitScores:
+    """The ``ColumnScore`` of each column at a node; index it by name or position.
+
+    Attributes
+    ----------
+    node : int
+    cases : float
+        The weight of the node's cases.
+    impurity : float
+        The entropy of their classes in bits, or their Gini impurity.
+    mean_gain : float
+        The mean over the offers, which a column must reach (less 0.001) to win by gain
+        ratio. Columns with a category for every 3⅓ rows or fewer do not count in it.
+    winner : str or None
+        The column that these scores choose, or None if they make a leaf.
+    reason : str
+        Why the node has its test, or is a leaf.
+    columns : tuple of ColumnScore
+    """
+
+    node: int
+    cases: float
+    impurity: float
+    mean_gain: float
+    winner: str | None
+    reason: str
+    columns: tuple[ColumnScore, ...]
+    _heading: str
+    _names: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __iter__(self) -> Iterator[ColumnScore]:
+        return iter(self.columns)
+
+    def __getitem__(self, key: int | str) -> ColumnScore:
+        if isinstance(key, str):
+            return {column.feature: column for column in self.columns}[key]
+        return self.columns[key]
+
+    def __repr__(self) -> str:
+        shown = {
+            "gain": "gain",
+            "split info": "split_information",
+            "ratio": "gain_ratio",
+        }
+        if any(column.cost > 0 for column in self):
+            shown = {"raw gain": "raw_gain", "cost": "cost"} | shown
+        lines = [["column", *shown, "test", "verdict"]]
+        for name, column in zip(self._names, self, strict=True):
+            numbers = [_decimal(getattr(column, field)) for field in shown.values()]
+            lines.append([name, *numbers, _brief(column), column.reason])
+        table = text_table(lines, right_aligned=range(1, 1 + len(shown)))
+        reason = textwrap.wrap(self.reason, 88, break_long_words=False)
+        return "\n".join([self._heading, *table, *reason])
+
+    def to_frame(self, backend: str = "pandas") -> Any:
+        """Return a table with a line for each column, and the fields of ColumnScore.
+
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, default="pandas"
+
+        Returns
+        -------
+        frame
+            ``branches`` is text. A ``threshold`` that is not a number is only there.
+        """
+        table: dict[str, Any] = {
+            field.name: [getattr(column, field.name) for column in self]
+            for field in fields(ColumnScore)
+        }
+        table["branches"] = [" | ".join(branches) for branches in table["branches"]]
+        table["threshold"] = [
+            threshold if isinstance(threshold, float) else math.nan
+            for threshold in table["threshold"]
+        ]
+        return make_frame(table, backend)
+
+
+def _decimal(number: float) -> str:
+    return "" if math.isnan(number) else f"{number:z.3f}"
+
+
+def _brief(column: ColumnScore) -> str:
+    if column.threshold is not None:
+        return " | ".join((column.branches[0], *column.branches[2:]))
+    text = " | ".join(branch.removeprefix("= ") for branch in column.branches)
+    return text if len(text) <= _LONGEST_TEST else f"{len(column.branches):,} branches"
+
+
+def split_scores(
+    model: Any,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    node: int = 0,
+    feature_names: Iterable[Any] | None = None,
+    class_names: Iterable[Any] | None = None,
+) -> SplitScores:
+    """Score every column at a node as the grower does, and say why the winner won.
+
+    At a leaf it says why growth stopped, or that the subtree was removed afterwards.
+
+    Parameters
+    ----------
+    model : fitted tree or search
+    X, y, sample_weight
+        The whole training data, as given to ``fit``.
+    node : int, default=0
+        A position in the arrays of ``tree_``, as ``apply`` gives; 0 is the root.
+    feature_names, class_names : sequence, default=None
+        Names to use in place of the model's.
+
+    Returns
+    -------
+    SplitScores
+        Print it, index it by column, or call its ``to_frame``.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn_c45 import C45Classifier, split_scores
+    >>> X, y = load_iris(return_X_y=True)
+    >>> scores = split_scores(C45Classifier().fit(X, y), X, y)
+    >>> scores.winner, scores["x3"].threshold, round(scores["x3"].raw_gain, 3)
+    ('x3', 0.6, 0.918)
+    """
+    model = resolve_tree(model, "split_scores")
+    check_parameters(model, GROWTH_PARAMETERS)
+    wording = Wording(model, feature_names, class_names, MOST_CATEGORIES_SHOWN)
+    node = _checked_node(node, model.tree_.node_count)
+    training = _read_training(model, X, y, sample_weight)
+    sample = _growing_sample(model, training)
+    table = Table(training.values, len(training.labels))
+    weights = shares_reaching(model.tree_, table, node)
+    if sample.weights is not None:
+        weights *= sample.weights
+    n_classes = len(model.classes_)
+    class_weights = np.bincount(training.labels, weights, n_classes).astype(np.float64)
+    n_features = model.n_features_in_
+    settings = growth_settings(model, n_features) | {"max_features": n_features}
+    ballot = score_columns(sample, weights, settings)
+
+    limit = limit_reached(model, node, class_weights)
+    own_rows = _are_own_rows(model, node, class_weights)
+    best = ballot["best"] if ballot["splits"] and not limit else None
+    mean_gain = _mean_gain(ballot)
+    impurity = _impurity(class_weights, model.criterion == "gini")
+    heading = _heading(model, node, class_weights, wording)
+    if class_weights.any():
+        measure = "Gini impurity" if model.criterion == "gini" else "entropy"
+        heading += f"; {measure} {impurity:z.3f}"
+    if model.criterion == "gain_ratio" and not math.isnan(mean_gain):
+        heading += f"; mean gain {mean_gain:z.3f}"
+    return SplitScores(
+        node,
+        float(class_weights.sum()),
+        impurity,
+        mean_gain,
+        None if best is None else wording.feature_names[best],
+        node_verdict(model, node, ballot, limit, sample if own_rows else None, wording),
+        tuple(
+            _column_score(model, ballot, feature, bool(limit), wording)
+            for feature in range(n_features)
+        ),
+        heading,
+        tuple(map(wording.feature, range(n_features))),
+    )
+
+
+def _checked_node(node: Any, n_nodes: int) -> int:
+    if not isinstance(node, Integral):
+        raise TypeError(f"node must be an integer, not {node!r}.")
+    if not 0 <= int(node) < n_nodes:
+        raise ValueError(f"node is {node}, but the tree's are 0 to {n_nodes - 1}.")
+    return int(node)
+
+
+def _read_training(
+    model: C45Classifier, X: Any, y: Any, sample_weight: Any
+) -> Training:
+    """Read the data as ``fit`` does, but with the columns and classes of the model."""
+    values, n_rows = read_rows(X, model._schema, owner=type(model).__name__)
+    labels = encode_labels(y, model.classes_)
+    check_lengths(n_rows, len(labels))
+    if labels.min() < 0:
+        raise ValueError(
+            f"Row {labels.argmin()} of y has a class that the model was not fitted "
+            "on. split_scores needs the training data."
+        )
+    sample_weight = read_weights(sample_weight, n_rows)
+    weights = case_weights(sample_weight, labels, model.classes_, model.class_weight)
+    return Training(
+        model._schema, values, model.classes_, labels, sample_weight, weights
+    )
+
+
+def _growing_sample(model: C45Classifier, training: Training) -> Sample:
+    """Return the rows, less those that ``fit`` held out if its draw can be repeated."""
+    sample = Sample(training.encode(count_threads(model.n_jobs)), training.weights)
+    if (
+        needs_validation(model)
+        and isinstance(model.random_state, Integral)
+        and not math.isclose(sample.weight, model.tree_.weighted_n_node_samples[0])
+    ):
+        return hold_out(sample, model.validation_fraction, draw_seed(model))[0]
+    return sample
+
+
+def _are_own_rows(
+    model: C45Classifier, node: int, class_weights: NDArray[np.float64]
+) -> bool:
+    labels, weights = model.tree_.class_weights(node)
+    return np.allclose(np.bincount(labels, weights, len(class_weights)), class_weights)
+
+
+def _mean_gain(ballot: "Ballot") -> float:
+    offers = ballot["offers"].values()
+    gains = [one["gain"] for one in offers if one["stands"] and not one["many_valued"]]
+    return sum(gains) / len(gains) if gains else math.nan
+
+
+def _impurity(class_weights: NDArray[np.float64], gini: bool) -> float:
+    if not class_weights.any():
+        return math.nan
+    shares = class_weights / class_weights.sum()
+    return float(1 - shares @ shares if gini else entr(shares).sum() / math.log(2))
+
+
+def _heading(
+    model: C45Classifier,
+    node: int,
+    class_weights: NDArray[np.float64],
+    wording: Wording,
+) -> str:
+    conditions = Nodes(model.tree_, wording.schema).conditions(node)
+    place = " and ".join(map(wording.condition, conditions)) or "the root"
+    heading = f"Node {node} ({place})\n{count_cases(class_weights.sum())}"
+    labels = np.flatnonzero(class_weights).tolist()
+    if not 0 < len(labels) <= MOST_CATEGORIES_SHOWN:
+        return heading
+    counts = (f"{wording.label(c)}: {amount(class_weights[c])}" for c in labels)
+    return f"{heading} ({', '.join(counts)})"
+
+
+def _column_score(
+    model: C45Classifier,
+    ballot: "Ballot",
+    feature: int,
+    stopped: bool,
+    wording: Wording,
+) -> ColumnScore:
+    name, offer = wording.feature_names[feature], ballot["offers"].get(feature)
+    reason = "not considered"
+    if not stopped:
+        reason = column_verdict(model, ballot, feature, wording)
+    if offer is None:
+        return ColumnScore(name, reason=reason)
+    conditions = branch_conditions(ballot["tests"], wording.schema, feature)
+    threshold, information = conditions[0].high, offer["split_information"]
+    decode = wording.schema.columns[feature].decode
+    return ColumnScore(
+        name,
+        offer["gain"] + offer["cost"],
+        offer["cost"],
+        offer["gain"],
+        information,
+        offer["gain"] / information if information > 0 else math.nan,
+        None if threshold is None else decode(threshold),
+        tuple(map(wording.predicate, conditions)),
+        reason,
+    )

@@ -1,0 +1,149 @@
+"""SHAP values, and their hand-over to the shap library."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base import BaseTreeModel
+from .._conditions import Wording, resolve_model
+from .._extras import import_extra
+from .._kernels.shapley import Explainer, table_values
+from .._schema import Kind, Schema
+from .._threads import count_threads
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShapValues:
+    """What each column adds to each class's probability, for each row.
+
+    Indexing it, or passing it to NumPy, gives ``values``.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n_samples, n_features, n_classes)
+        Summed over the columns and added to ``base_values``, they are
+        ``predict_proba``.
+    base_values : ndarray of shape (n_samples, n_classes)
+        The probabilities before any column is looked at; the same for every row.
+    data : ndarray of shape (n_samples, n_features)
+        The rows as numbers: a category is its position in ``categories_``, a time is
+        in microseconds, and an unknown value is NaN.
+    feature_names, class_names : list of str
+    """
+
+    values: NDArray[np.float64]
+    base_values: NDArray[np.float64]
+    data: NDArray[np.float64]
+    feature_names: list[str]
+    class_names: list[str]
+    _schema: Schema = field(kw_only=True)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The numbers of rows, columns and classes."""
+        return self.values.shape
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.values[key]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
+
+    def __repr__(self) -> str:
+        return "<ShapValues: {:,} rows × {:,} columns × {:,} classes>".format(
+            *self.shape
+        )
+
+    def to_shap(self) -> Any:
+        """Return a ``shap.Explanation``, which the functions of ``shap.plots`` take.
+
+        Most of them want one class: ``to_shap()[..., 1]``.
+        """
+        return import_extra("shap", "shap", "to_shap").Explanation(
+            self.values,
+            base_values=self.base_values,
+            data=self.data,
+            display_data=self._shown_data(),
+            feature_names=self.feature_names,
+            output_names=self.class_names,
+        )
+
+    def _shown_data(self) -> NDArray[np.object_] | None:
+        """Return the rows with categories and times as text, if they have any."""
+        if self._schema.all_numbers:
+            return None
+        shown = self.data.astype(object)
+        for position, column in enumerate(self._schema.columns):
+            if column.kind is not Kind.NUMBER:
+                codes, rows = np.unique(self.data[:, position], return_inverse=True)
+                words = [
+                    "unknown" if np.isnan(code) else str(column.decode(code))
+                    for code in codes
+                ]
+                shown[:, position] = np.array(words, object)[rows]
+        return shown
+
+
+def shap_values(
+    model: Any,
+    X: Any,
+    *,
+    feature_names: Iterable[Any] | None = None,
+    class_names: Iterable[Any] | None = None,
+) -> ShapValues:
+    """Divide each row's class probabilities among its columns, exactly.
+
+    These are the Shapley values of the game in which a set of columns is worth
+    ``predict_proba`` with the other columns averaged over by the weights of their
+    branches (path-dependent TreeSHAP). An unknown value is averaged over in any case,
+    so it gets 0 unless the tree has a branch for missing values.
+
+    Parameters
+    ----------
+    model : fitted tree, forest, boosted trees or search
+        Its ``n_jobs`` threads do the work.
+    X : frame, array or sparse matrix of shape (n_samples, n_features)
+        Rows with the columns seen in ``fit``.
+    feature_names, class_names : sequence, default=None
+        Names to use in place of the model's.
+
+    Returns
+    -------
+    ShapValues
+        ``values`` of shape (n_samples, n_features, n_classes), ``base_values``, and
+        ``to_shap()`` for the plots of the shap library.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn_c45 import C45Classifier, shap_values
+    >>> X, y = load_iris(return_X_y=True)
+    >>> result = shap_values(C45Classifier().fit(X, y), X)
+    >>> result.base_values[0].round(3).tolist()
+    [0.333, 0.333, 0.333]
+    >>> result.values[0, :, 0].round(3).tolist()
+    [0.0, 0.0, 0.0, 0.667]
+    """
+    model = resolve_model(model, "shap_values")
+    if not isinstance(model, BaseTreeModel):
+        raise TypeError(
+            "shap_values takes a tree or an ensemble of trees, not a "
+            f"{type(model).__name__}. Use explain for it."
+        )
+    wording = Wording(model, feature_names, class_names)
+    table = model._read_rows(X)
+    explainer = Explainer(model._predictor.trees, model._predictor.weights)
+    return ShapValues(
+        explainer.shap_values(table, count_threads(model.n_jobs)),
+        np.tile(explainer.base_values, (table.n_rows, 1)),
+        table_values(table),
+        wording.feature_names,
+        wording.class_names,
+        _schema=wording.schema,
+    )
