@@ -6,7 +6,7 @@ from ._explaining import explain, shap_values, split_scores
 from ._inputs import DataWarning
 from ._model_files import load_model, save_model
 from ._search import C45GridSearchCV
-from .export import export_sql, export_text
+from .export import export_graphviz, export_html, export_sql, export_text, plot_tree
 
 __all__ = [
     "C45BoostingClassifier",
@@ -15,9 +15,12 @@ __all__ = [
     "C45GridSearchCV",
     "DataWarning",
     "explain",
+    "export_graphviz",
+    "export_html",
     "export_sql",
     "export_text",
     "load_model",
+    "plot_tree",
     "save_model",
     "shap_values",
     "split_scores",

@@ -175,7 +175,7 @@ class Wording:
         """
         value = self.schema.columns[feature].decode(number)
         if isinstance(value, float):
-            return repr(value).removesuffix(".0")
+            return repr(value + 0.0).removesuffix(".0")  # Adding 0 unsigns -0.
         if isinstance(value, dt.datetime):
             return str(value).removesuffix(" 00:00:00")
         if isinstance(value, dt.timedelta):
@@ -206,14 +206,17 @@ class Wording:
     def _membership(self, condition: Condition) -> str:
         feature, codes = condition.feature, condition.codes
         inside = condition.relation is Relation.IN
-        n_categories = len(self.schema.columns[feature].categories)
+        categories = self.schema.columns[feature].categories
+        n_categories = len(categories)
         if not inside and 0 < n_categories - len(codes) <= len(codes):
             inside, codes = True, frozenset(range(n_categories)) - codes
         shown = heapq.nsmallest(self.max_categories or len(codes), codes)
         words = [self.value(feature, code) for code in shown]
         if len(codes) == 1:
             return f"{'=' if inside else '≠'} {words[0]}"
-        words = [repr(word) if "," in word else word for word in words]
+        for index, code in enumerate(shown):
+            if "," in words[index]:
+                words[index] = repr(categories[code])
         if len(codes) > len(shown):
             words.append(f"… {len(codes) - len(shown):,} more")
         return f"{'in' if inside else 'not in'} {{{', '.join(words)}}}"

@@ -21,16 +21,13 @@ def j48_text(model: C45Classifier, wording: Wording) -> str:
     kinds = model._fitted_tree().kind
     root = outline(model, merge_leaves=False, show_empty=True)
     parts = [f"J48 {'pruned' if model.pruning else 'unpruned'} tree\n", "-" * 18, "\n"]
-    binary_branches = set()
+    binary = model.categorical_split == "binary"
     n_nodes = n_leaves = 0
     for item in walk(root):
-        kind = kinds[item.nodes[0]]
-        if kind == TestKind.MULTIWAY:
+        if kinds[item.nodes[0]] == TestKind.MULTIWAY:
             item.children = _branch_for_each_category(item, wording)
-        elif kind == TestKind.BINARY:
-            binary_branches.update(item.children)
         if item is not root:
-            test = _test(item.branch, wording, item in binary_branches)
+            test = _test(item.branch, wording, binary)
             parts += ["\n", "|   " * (item.depth - 1), test]
         if not item.children:
             parts.append(f": {wording.label(item.label)} ({_counts(item)})")
@@ -42,7 +39,7 @@ def j48_text(model: C45Classifier, wording: Wording) -> str:
 
 
 def _branch_for_each_category(item: Item, wording: Wording) -> list[Item]:
-    """Return a test's branches, with a copy of the shared empty leaf for each user."""
+    """Return a test's branches, with the shared empty leaf once for each category."""
     n_categories = len(wording.schema.columns[item.feature].categories)
     branches = []
     for child in item.children:
@@ -58,11 +55,12 @@ def _branch_for_each_category(item: Item, wording: Wording) -> list[Item]:
 def _test(condition: Condition, wording: Wording, binary: bool) -> str:
     feature = condition.feature
     name, column = wording.feature(feature), wording.schema.columns[feature]
-    if binary and condition.relation is Relation.NOT_IN:
+    if binary and condition.relation is Relation.NOT_IN and len(condition.codes) == 1:
         return f"{name} != {wording.value(feature, *condition.codes)}"
+    number = _java_double if binary else _threshold  # Weka's -B does not round.
     for sign, end in (("<=", condition.high), (">", condition.low)):
         if end is not None and column.kind is Kind.NUMBER:
-            return f"{name} {sign} {_threshold(column.decode(end))}"
+            return f"{name} {sign} {number(column.decode(end))}"
         if end is not None:
             return f"{name} {sign} {wording.value(feature, end)}"
     return wording.condition(condition)
@@ -83,9 +81,10 @@ def _counts(item: Item) -> str:
 
 
 def _java_double(value: float) -> str:
-    """Return a number that is 0 or at least 0.001 in size, as Java prints it."""
+    """Return a number as Java prints it."""
     if math.isinf(value):
         return "Infinity" if value > 0 else "-Infinity"
-    if abs(value) < 1e7:
+    if value == 0 or 1e-3 <= abs(value) < 1e7:
         return repr(value)
-    return np.format_float_scientific(value, trim="0", exp_digits=1).replace("e+", "E")
+    text = np.format_float_scientific(value, trim="0", exp_digits=1)
+    return text.upper().replace("+", "")

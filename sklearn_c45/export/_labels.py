@@ -1,6 +1,7 @@
 """The captions and class colours that the views share."""
 
 import colorsys
+import re
 import textwrap
 
 from .._conditions import Condition, Relation, Wording
@@ -11,7 +12,7 @@ _PALETTE = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#0072b2", "#
 _GOLDEN_TURN = 0.381966  # Steps of this share of the hue circle never bunch up.
 
 _WRAPPER = textwrap.TextWrapper(
-    26, break_on_hyphens=False, max_lines=40, placeholder=" …"
+    26, break_long_words=False, break_on_hyphens=False, max_lines=40, placeholder=" …"
 )
 
 
@@ -45,8 +46,8 @@ def folded_text(item: Item) -> str:
 def title_lines(item: Item, wording: Wording) -> list[str]:
     """Return the heading of a box in a picture: the column tested, or the class."""
     if item.children:
-        return _WRAPPER.wrap(wording.feature(item.feature))
-    return _WRAPPER.wrap(wording.label(item.label))
+        return _wrap(wording.feature(item.feature))
+    return _wrap(wording.label(item.label))
 
 
 def branch_lines(condition: Condition, wording: Wording) -> list[str]:
@@ -54,7 +55,12 @@ def branch_lines(condition: Condition, wording: Wording) -> list[str]:
     text = wording.predicate(condition)
     if condition.relation in (Relation.IN, Relation.NOT_IN):
         text = text[4:-1] if text.startswith("in {") else text.removeprefix("= ")
-    return _WRAPPER.wrap(text)
+    return _wrap(text)
+
+
+def _wrap(text: str) -> list[str]:
+    """Break lines at spaces, and inside a word only if it is very long."""
+    return _WRAPPER.wrap(re.sub(r"\S{40}(?=\S{8})", r"\g<0> ", text))
 
 
 def class_colour(label: int) -> str:

@@ -1,0 +1,15 @@
+"""Writing an export where the user asks."""
+
+import os
+from pathlib import Path
+from typing import TextIO
+
+OutFile = str | os.PathLike[str] | TextIO | None
+
+
+def write_output(text: str, out_file: OutFile) -> None:
+    """Write text to a path, as UTF-8, or to an open file; None writes nothing."""
+    if isinstance(out_file, str | os.PathLike):
+        Path(out_file).write_text(text, encoding="utf-8")
+    elif out_file is not None:
+        out_file.write(text)

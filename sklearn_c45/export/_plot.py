@@ -1,0 +1,91 @@
+"""A tree as a matplotlib picture."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from sklearn.utils import check_scalar
+
+from .._conditions import Wording, resolve_tree
+from ._outline import outline
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def plot_tree(
+    model: Any,
+    *,
+    feature_names: Iterable[Any] | None = None,
+    class_names: Iterable[Any] | None = None,
+    max_depth: int | None = None,
+    max_leaves: int | None = 50,
+    merge_leaves: bool = True,
+    show_empty: bool = False,
+    max_categories: int | None = 8,
+    filled: bool = True,
+    rotate: bool | None = None,
+    fontsize: float = 10,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw a fitted tree with matplotlib, so that no labels overlap.
+
+    Each box has a bar that shows the classes of its training cases.
+
+    Parameters
+    ----------
+    model : C45Classifier, or a fitted search over one
+        The fitted tree.
+    feature_names, class_names : sequence of str, default=None
+        Names in place of the model's own, in the order of the columns and of
+        ``classes_``.
+    max_depth : int, default=None
+        Deeper tests are folded into one dashed box.
+    max_leaves : int or None, default=50
+        Fold the tests with the fewest cases, so that about this many leaves are drawn.
+    merge_leaves : bool, default=True
+        Draw one leaf for the categories of a test that lead to leaves of one class.
+    show_empty : bool, default=False
+        Draw the branches that no training case took.
+    max_categories : int or None, default=8
+        The most categories named on one branch; the rest are counted.
+    filled : bool, default=True
+        Paint each leaf in its class's colour, paler the more errors it makes.
+    rotate : bool or None, default=None
+        Draw from left to right. None does so if the tree is too wide for a page.
+    fontsize : float, default=10
+        The size of column and class names on a new figure, in points.
+    ax : matplotlib Axes, default=None
+        Where to draw; the picture is scaled to fit, text included. None makes a new
+        figure of the size that the tree needs.
+
+    Returns
+    -------
+    matplotlib Axes
+        Save the picture with ``ax.figure.savefig(path)``.
+
+    Examples
+    --------
+    >>> from sklearn_c45 import C45Classifier, plot_tree
+    >>> model = C45Classifier().fit([[9], [12], [28], [30]], ["in", "in", "out", "out"])
+    >>> ax = plot_tree(model, feature_names=["degrees"])
+    >>> ax.texts[0].get_text()
+    'degrees'
+    """
+    model = resolve_tree(model, "plot_tree")
+    check_scalar(fontsize, "fontsize", Real, min_val=1)
+    try:
+        from ._drawing import Picture
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            "plot_tree needs matplotlib: pip install 'sklearn-c45[plot]'"
+        ) from error
+    wording = Wording(model, feature_names, class_names, max_categories)
+    root = outline(
+        model,
+        max_depth=max_depth,
+        max_leaves=max_leaves,
+        merge_leaves=merge_leaves,
+        show_empty=show_empty,
+    )
+    return Picture(root, wording, rotate).draw(ax, fontsize, filled)
