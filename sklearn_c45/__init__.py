@@ -5,6 +5,7 @@ from ._ensembles import C45BoostingClassifier, C45ForestClassifier
 from ._explaining import explain, shap_values, split_scores
 from ._inputs import DataWarning
 from ._model_files import load_model, save_model
+from ._rules import C45RuleClassifier
 from ._search import C45GridSearchCV
 from .export import export_graphviz, export_html, export_sql, export_text, plot_tree
 
@@ -13,6 +14,7 @@ __all__ = [
     "C45Classifier",
     "C45ForestClassifier",
     "C45GridSearchCV",
+    "C45RuleClassifier",
     "DataWarning",
     "explain",
     "export_graphviz",

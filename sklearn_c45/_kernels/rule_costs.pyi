@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from .rule_pool import Pool
+
+def outcome_costs(pool: Pool) -> tuple[NDArray[np.float64], NDArray[np.int64]]: ...

@@ -1,0 +1,6 @@
+"""C4.5rules: an ordered list of rules, made from an unpruned tree."""
+
+from .classifier import C45RuleClassifier
+from .listing import Rule, Rules
+
+__all__ = ["C45RuleClassifier", "Rule", "Rules"]

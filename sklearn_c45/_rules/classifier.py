@@ -1,0 +1,266 @@
+"""C4.5rules as a scikit-learn estimator."""
+
+from types import SimpleNamespace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_random_state
+
+from .._base import BaseC45
+from .._growing import GROWTH_PARAMETERS, grow_tree
+from .._kernels.collapse import collapse
+from .._kernels.sample import Sample
+from .._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, check_parameters, number
+from .._pruning import PRUNING_PARAMETERS
+from .._pruning.error_based import confidence
+from .._threads import count_threads
+from .._training import Training
+from .fitted import RuleSet
+from .induction import induce_rules
+from .listing import Rules
+
+PARAMETERS = {
+    **{
+        name: rule for name, rule in GROWTH_PARAMETERS.items() if name != "max_features"
+    },
+    "confidence_factor": PRUNING_PARAMETERS["confidence_factor"],
+    "redundancy": number(0.001),
+    "class_weight": CLASS_WEIGHT,
+    "random_state": RANDOM_STATE,
+    "n_jobs": N_JOBS,
+}
+
+
+class C45RuleClassifier(BaseC45):
+    """Quinlan's C4.5rules: an ordered list of if-then rules.
+
+    Each path of an unpruned C4.5 tree gives a rule, which loses the conditions that do
+    not help it. Each class keeps the rules that describe it in the fewest bits. The
+    first rule that covers a row decides its class; if none does, a default class
+    applies. It takes the same raw frames as ``C45Classifier``.
+
+    Parameters
+    ----------
+    confidence_factor : float, default=0.25
+        Of the pessimistic error rates by which conditions are dropped, in (0, 1]. Less
+        gives shorter rules.
+    redundancy : float, default=1.0
+        How many times more columns there are than needed. More makes conditions
+        cheaper, and so keeps more rules.
+    criterion : {"gain_ratio", "entropy", "gini"}, default="gain_ratio"
+        How the tree chooses a test. This and the parameters down to ``min_gain`` are
+        those of ``C45Classifier``.
+    variant : {"r8", "j48"}, default="r8"
+        Whether the tree and the error estimates follow Release 8 or Weka.
+    categorical_features : "auto" or array-like, default="auto"
+        Columns to test by category, besides text, booleans and categoricals.
+    categorical_split : {"multiway", "grouped", "binary"}, default="multiway"
+        Conditions name one category, a group of them, or also all but one.
+    missing_strategy : {"fractional", "branch"}, default="fractional"
+        With "branch" a rule may ask that a value is missing. An unknown value meets no
+        other condition.
+    split_point : {"observed", "midpoint"}, default="observed"
+        A threshold is a training value, or the middle of the gap.
+    mdl_correction : bool, default=True
+        Charge a numeric test log2 of its number of possible thresholds.
+    cardinality_correction : bool, default=True
+        Charge a column of 50 or more categories the gain that it would have by chance.
+    min_cases : float, default=2
+        At least two branches of a test must get this weight of cases.
+    min_samples_split : float, default=2
+        A node with less weight is a leaf.
+    max_depth : int, default=None
+        The most tests on a path, and so the most conditions in a rule.
+    min_gain : float, default=0.0
+        A node is a leaf if its best test gains less than this, after its costs.
+    class_weight : dict or "balanced", default=None
+        Relative weights of the classes. The total weight stays as it was.
+    random_state : int or RandomState, default=None
+        Seeds the search among the rules of a class that has more than ten. Pass an
+        integer to get the same rules from every fit.
+    n_jobs : int, default=None
+        Threads for growing the tree and for prediction; -1 is all processors. The rules
+        are the same for any number.
+
+    Attributes
+    ----------
+    rules_ : Rules
+        A sequence of ``Rule``, in order, with ``default`` and ``to_frame()``.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if all were strings.
+    is_categorical_ : ndarray of shape (n_features_in_,)
+        Whether each column is tested by category.
+    categories_ : list of length n_features_in_
+        Each column's categories or ordered levels, or None if it has neither.
+
+    Examples
+    --------
+    >>> from sklearn_c45 import C45RuleClassifier
+    >>> X = [[degrees] for degrees in range(40)]
+    >>> y = ["walk" if 10 < degrees <= 25 else "home" for [degrees] in X]
+    >>> model = C45RuleClassifier().fit(X, y)
+    >>> model.rules_
+    x0 > 25 → home
+    x0 ≤ 10 → home
+    10 < x0 ≤ 25 → walk
+    otherwise → home
+    >>> model.predict([[18], [None]]).tolist()
+    ['walk', 'home']
+    """
+
+    _fitted_attributes = (*BaseC45._fitted_attributes, "_rule_set", "_listed")
+    _rule_set: RuleSet
+    _listed: list[Rules]
+
+    def __init__(
+        self,
+        *,
+        confidence_factor: float = 0.25,
+        redundancy: float = 1.0,
+        criterion: str = "gain_ratio",
+        variant: str = "r8",
+        categorical_features: Any = "auto",
+        categorical_split: str = "multiway",
+        missing_strategy: str = "fractional",
+        split_point: str = "observed",
+        mdl_correction: bool = True,
+        cardinality_correction: bool = True,
+        min_cases: float = 2,
+        min_samples_split: float = 2,
+        max_depth: int | None = None,
+        min_gain: float = 0.0,
+        class_weight: Any = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.confidence_factor = confidence_factor
+        self.redundancy = redundancy
+        self.criterion = criterion
+        self.variant = variant
+        self.categorical_features = categorical_features
+        self.categorical_split = categorical_split
+        self.missing_strategy = missing_strategy
+        self.split_point = split_point
+        self.mdl_correction = mdl_correction
+        self.cardinality_correction = cardinality_correction
+        self.min_cases = min_cases
+        self.min_samples_split = min_samples_split
+        self.max_depth = max_depth
+        self.min_gain = min_gain
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow a tree and turn it into rules.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Numbers, text, categories or times; any value may be missing.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A row of weight w counts as w copies of itself. Weights that average less
+            than 1 are taken as shares, and scaled to average 1.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        check_parameters(self, PARAMETERS)
+        training = Training.read(self, X, y, sample_weight)
+        n_threads = count_threads(self.n_jobs)
+        sample = Sample(training.encode(n_threads), training.weights)
+        options = SimpleNamespace(**vars(self), max_features=None)
+        tree = grow_tree(sample, training.schema, options, n_threads=n_threads)
+        rule_set = induce_rules(
+            collapse(tree),
+            sample,
+            confidence(self.confidence_factor, self.variant, tree.tolerance),
+            self.redundancy,
+            check_random_state(self.random_state),
+        )
+        self.__dict__.update(
+            _rule_set=rule_set,
+            _listed=[],
+            _schema=training.schema,
+            classes_=training.classes,
+        )
+        return self
+
+    def _fitted_state(self) -> dict[str, Any]:
+        return super()._fitted_state() | self._rule_set.state()
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._rule_set = RuleSet.from_state(state, self._schema, self.classes_)
+        self._listed = []
+
+    @property
+    def rules_(self) -> Rules:
+        """The rules, in the order in which they are tried."""
+        self._fitted_schema()
+        # Made on first use: Python objects for all the rules can cost more than fit.
+        if not self._listed:
+            self._listed.append(Rules(self, self._rule_set))
+        return self._listed[0]
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """Return the rule that decides each row.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Positions in ``rules_``, or ``len(rules_)`` where the default applies.
+        """
+        self._fitted_schema()
+        matcher = self._rule_set.matcher
+        table = self._read_rows(X, matcher.used)
+        return matcher.match(table, count_threads(self.n_jobs))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return the class of the first rule that covers each row, or the default.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from ``classes_``.
+        """
+        verdicts = self.apply(X)
+        return self.classes_.take(self._rule_set.verdict_labels.take(verdicts))
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return the class shares of the training cases that each row's rule decides.
+
+        They are smoothed by one case, and the rule's own class is always the most
+        probable.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        verdicts = self.apply(X)
+        return self._rule_set.probabilities.take(verdicts, axis=0)

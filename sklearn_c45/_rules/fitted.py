@@ -1,0 +1,149 @@
+"""A fitted list of rules, as arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from .._kernels.rule_matching import Matcher
+from .._kernels.tree import Tree
+from .._model_files.checks import checked_array, checked_trees, require
+from .._schema import Schema
+
+# The least ratio of the probability of a rule's class to that of any other.
+_LEAD = 1 + 1e-6
+
+_BY_RULE = {
+    "n_conditions": np.int32,
+    "label": np.int32,
+    "cover": np.float64,
+    "errors": np.float64,
+    "confidence": np.float64,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    """Rules in order. A *verdict* is a rule's position; the default's comes last.
+
+    A condition is a node of ``tests``, and holds if the test at that node's parent
+    leads there. ``nodes`` has the conditions of the first rule, then of the second, and
+    so on. ``decided`` has the training weight of each verdict and class.
+    """
+
+    tests: Tree
+    nodes: NDArray[np.int32]
+    n_conditions: NDArray[np.int32]
+    label: NDArray[np.int32]
+    cover: NDArray[np.float64]
+    errors: NDArray[np.float64]
+    confidence: NDArray[np.float64]
+    default: int
+    decided: csr_array
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        """The kernel that finds each row's verdict."""
+        return Matcher(self.tests, self.n_conditions, self.nodes)
+
+    @cached_property
+    def verdict_labels(self) -> NDArray[np.intp]:
+        """The class of each verdict."""
+        return np.append(self.label, self.default).astype(np.intp)
+
+    @cached_property
+    def prior(self) -> NDArray[np.float64]:
+        """Each class's share of the training weight."""
+        totals: NDArray[np.float64] = self.decided.sum(axis=0)
+        return totals / float(totals.sum())
+
+    @cached_property
+    def probabilities(self) -> NDArray[np.float64]:
+        """The probability of each class, for each verdict.
+
+        One case more, shared as the training set is, keeps every class possible. A
+        verdict's own class, if it does not then lead, is put one case ahead.
+        """
+        weights: NDArray[np.float64] = self.decided.toarray() + self.prior
+        own = np.arange(len(weights)), self.verdict_labels
+        own_weights = weights[own]
+        weights[own] = 0
+        rival = weights.max(axis=1)
+        least = rival * _LEAD
+        weights[own] = np.where(
+            own_weights > least, own_weights, np.maximum(least, rival + 1)
+        )
+        weights /= weights.max(axis=1, keepdims=True)
+        weights /= weights.sum(axis=1, keepdims=True)
+        weights.flags.writeable = False
+        return weights
+
+    def state(self) -> dict[str, Any]:
+        """Return what a model file holds."""
+        decided = self.decided.tocoo()
+        return {
+            "tests": self.tests,
+            "conditions": self.nodes,
+            "rules": {name: getattr(self, name) for name in _BY_RULE},
+            "default": self.default,
+            "decided": {
+                "rule": decided.row.astype(np.int32),
+                "label": decided.col.astype(np.int32),
+                "weight": decided.data,
+            },
+        }
+
+    @classmethod
+    def from_state(
+        cls, state: dict[str, Any], schema: Schema, classes: NDArray[Any]
+    ) -> "RuleSet":
+        """Return the rules of an untrusted state, after checking all of it."""
+        [tests] = checked_trees([state["tests"]], schema, classes)
+        require(not len(tests.state()["absent"]["feature"]), "tests")
+        nodes = checked_array(state["conditions"], np.int32, (None,), "conditions")
+        require(np.all((nodes > 0) & (nodes < tests.node_count)), "conditions")
+
+        n_rules = len(state["rules"]["label"])
+        rules = {
+            name: checked_array(state["rules"][name], dtype, (n_rules,), name)
+            for name, dtype in _BY_RULE.items()
+        }
+        counts, default = rules["n_conditions"], state["default"]
+        require(
+            np.all(counts > 0) and counts.sum(dtype=np.int64) == len(nodes),
+            "numbers of conditions",
+        )
+        require(type(default) is int and 0 <= default < len(classes), "default class")
+        require(np.all(np.isfinite(rules["cover"])), "cover")
+        require(_within(rules["errors"], rules["cover"]), "errors")
+        require(_within(rules["confidence"], 1), "confidence")
+
+        decided = _checked_decided(state["decided"], n_rules + 1, len(classes))
+        require(_within(rules["label"], len(classes) - 1), "classes of the rules")
+        rule_set = cls(tests, nodes, **rules, default=default, decided=decided)
+        require(np.all(rule_set.prior[rule_set.verdict_labels] > 0), "decided cases")
+        return rule_set
+
+
+def _checked_decided(state: dict[str, Any], n_verdicts: int, n_classes: int) -> Any:
+    weights = checked_array(state["weight"], np.float64, (None,), "decided cases")
+    verdicts, labels = (
+        checked_array(state[name], np.int32, weights.shape, "decided cases")
+        for name in ("rule", "label")
+    )
+    with np.errstate(over="ignore"):
+        require(
+            _within(verdicts, n_verdicts - 1)
+            and _within(labels, n_classes - 1)
+            and np.all(weights > 0)
+            and 0 < weights.sum() < np.inf,
+            "decided cases",
+        )
+    return csr_array((weights, (verdicts, labels)), (n_verdicts, n_classes))
+
+
+def _within(values: NDArray[Any], highest: Any) -> bool:
+    return bool(np.all((values >= 0) & (values <= highest)))

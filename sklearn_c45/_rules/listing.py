@@ -1,0 +1,164 @@
+"""The rules as the user reads them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Any, overload
+
+import narwhals as nw
+
+from .._base import BaseC45
+from .._conditions import Condition, Wording, branch_conditions, merge_conditions
+from .fitted import RuleSet
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One rule: if a row meets all the conditions, it has the class.
+
+    Attributes
+    ----------
+    conditions : tuple of Condition
+        Merged into one for each column.
+    label : int
+        The position of its class in ``classes_``.
+    prediction : object
+        The class itself.
+    cover, errors : float
+        The weight of the training cases that meet the conditions, and of those among
+        them that have another class.
+    confidence : float
+        A pessimistic estimate of its accuracy on the new rows that it covers.
+    lift : float
+        The confidence, divided by its class's share of the training cases.
+    decided : float
+        The weight of the training cases that it covers and no earlier rule does.
+    """
+
+    conditions: tuple[Condition, ...]
+    label: int
+    prediction: Any
+    cover: float
+    errors: float
+    confidence: float
+    lift: float
+    decided: float
+
+
+class Rules(Sequence[Rule]):
+    """A fitted model's rules, in the order in which they are tried.
+
+    Attributes
+    ----------
+    default : Rule
+        What applies if no rule does. It has no conditions, and its figures are those
+        of the training cases that no rule covers; its confidence is the probability
+        of its class.
+    """
+
+    def __init__(self, model: BaseC45, rule_set: RuleSet) -> None:
+        # A copy of what Wording reads, so that a refit changes nothing here.
+        self._model = BaseC45()
+        self._model._schema, self._model.classes_ = model._schema, model.classes_
+        *self._rules, self.default = _list_rules(self._model, rule_set)
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+    @overload
+    def __getitem__(self, index: int) -> Rule: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Rule]: ...
+    def __getitem__(self, index: int | slice) -> Rule | list[Rule]:
+        return self._rules[index]
+
+    def __repr__(self) -> str:
+        wording = Wording(self._model, max_categories=20)
+        return "\n".join(
+            f"{premise(rule, wording)} → {wording.label(rule.label)}"
+            for rule in [*self, self.default]
+        )
+
+    def to_frame(
+        self,
+        backend: Any = "pandas",
+        *,
+        feature_names: Iterable[Any] | None = None,
+        class_names: Iterable[Any] | None = None,
+    ) -> Any:
+        """Return a data frame with a row for each rule, and a last for the default.
+
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, default="pandas"
+            The library whose frame is made.
+        feature_names, class_names : sequence of str, default=None
+            Names in place of the model's own, in the order of the columns and of
+            ``classes_``.
+
+        Returns
+        -------
+        frame
+            With the columns ``conditions`` (as text), ``class``, ``cover``,
+            ``errors``, ``confidence``, ``lift`` and ``decided``. Its rows are the
+            positions that ``apply`` returns.
+        """
+        wording = Wording(self._model, feature_names, class_names)
+        rules = [*self, self.default]
+        labels = [rule.label for rule in rules]
+        columns = {
+            "conditions": [premise(rule, wording) for rule in rules],
+            "class": self._model.classes_.take(labels)
+            if class_names is None
+            else [wording.class_names[label] for label in labels],
+        }
+        for name in ("cover", "errors", "confidence", "lift", "decided"):
+            columns[name] = [getattr(rule, name) for rule in rules]
+        return nw.from_dict(columns, backend=backend).to_native()
+
+
+def premise(rule: Rule, wording: Wording) -> str:
+    """Return a rule's conditions as one line."""
+    return " and ".join(map(wording.condition, rule.conditions)) or "otherwise"
+
+
+def _list_rules(model: BaseC45, rule_set: RuleSet) -> list[Rule]:
+    """Return the rules, and then the default."""
+    tree = rule_set.tests
+    branches = cache(lambda node: branch_conditions(tree, model._schema, node))
+    tests = tree.parent[rule_set.nodes]
+    taken = rule_set.nodes - tree.first_child[tests]
+    conditions = (
+        branches(test)[branch]
+        for test, branch in zip(tests.tolist(), taken.tolist(), strict=True)
+    )
+
+    decided = rule_set.decided.sum(axis=1).tolist()
+    left_right = float(rule_set.decided[len(decided) - 1, rule_set.default])
+    figures = zip(
+        [*rule_set.n_conditions.tolist(), 0],
+        rule_set.verdict_labels.tolist(),
+        [*rule_set.cover.tolist(), decided[-1]],
+        [*rule_set.errors.tolist(), decided[-1] - left_right],
+        [
+            *rule_set.confidence.tolist(),
+            float(rule_set.probabilities[-1, rule_set.default]),
+        ],
+        decided,
+        strict=True,
+    )
+    prior = rule_set.prior.tolist()
+    return [
+        Rule(
+            tuple(merge_conditions(islice(conditions, count))),
+            label,
+            model.classes_[label],
+            cover,
+            errors,
+            confidence,
+            confidence / prior[label],
+            weight,
+        )
+        for count, label, cover, errors, confidence, weight in figures
+    ]

@@ -1,0 +1,60 @@
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.bits cimport bits_below, count_bits, take_bit
+from sklearn_c45._kernels.outcomes cimport Outcomes
+from sklearn_c45._kernels.sample cimport Sample
+from sklearn_c45._kernels.table cimport Table
+
+# The cell of each case on one scale, and the extremes of each word's cases.
+cdef struct Cells:
+    vector[int32_t] of_case
+    vector[int32_t] lowest, highest
+
+# The cases that meet a condition. The summaries have a bit for each word.
+cdef struct Cover:
+    const uint64_t* words
+    const uint64_t* some_meet
+    const uint64_t* some_fail
+
+
+cdef class Cases:
+    cdef Sample sample
+    cdef int32_t count, n_words, n_summaries
+    cdef vector[int32_t] rows, labels
+    cdef vector[double] weights
+    cdef bint weighted
+    cdef vector[int32_t] class_starts
+    cdef vector[double] class_weights
+    cdef readonly double weight
+
+
+cdef class Covers:
+    cdef Cases cases
+    cdef Outcomes outcomes
+    cdef vector[Cells] cells  # by scale
+    cdef vector[vector[uint64_t]] stored  # by outcome; empty until it is needed
+    cdef vector[int32_t] uses_left, holders  # by outcome
+    cdef int64_t n_stored, work
+
+    cdef int _read_cells(self, Table table, int32_t number) except -1 nogil
+    cdef int _build(self, int32_t number) except -1 nogil
+    cdef int acquire(self, int32_t node, Cover* cover) except -1 nogil
+    cdef void release(self, int32_t node) noexcept nogil
+
+
+cdef inline double weigh(Cases cases, int64_t word, uint64_t bits) noexcept nogil:
+    """Return the weight of some of a word's cases."""
+    cdef double weight = 0.0
+    if not cases.weighted:
+        return count_bits(bits)
+    while bits:
+        weight += cases.weights[64 * word + take_bit(&bits)]
+    return weight
+
+
+cdef inline uint64_t of_class(Cases cases, int64_t word, int32_t label) noexcept nogil:
+    """Return the bits of a word's cases that have a class."""
+    return bits_below(cases.class_starts[label + 1] - 64 * word) & ~bits_below(
+        cases.class_starts[label] - 64 * word
+    )

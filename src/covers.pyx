@@ -1,0 +1,186 @@
+"""The training cases that meet each condition, as bit sets.
+
+Cases are numbered by class, and within a class by their leaf from left to right. The
+64 cases of a word are then alike, so a condition often fails for a whole word, and
+summaries with a bit for each word let a rule skip most of the data.
+"""
+
+cimport cython
+from libc.math cimport frexp, ldexp, rint
+from libc.stdint cimport uint8_t
+
+import numpy as np
+
+from sklearn_c45._kernels.bits cimport bit, bits_within
+from sklearn_c45._kernels.comparing cimport larger
+from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.outcomes cimport Outcome, Scale, count_cells, find_cells
+from sklearn_c45._kernels.sample cimport weight_of
+from sklearn_c45._kernels.table cimport Column, value_at
+from sklearn_c45._kernels.tree cimport Node, Tree
+
+from sklearn_c45._kernels.predict import Predictor
+
+cdef enum:
+    # Weights are rounded to this many bits of their total. Every sum of them is then
+    # exact, so counts can be raised and lowered in any order without drifting.
+    WEIGHT_BITS = 50
+    WORDS_KEPT = 1 << 23  # of the covers that wait for a later use
+
+
+cdef object rank_leaves(Tree tree):
+    """Return, for each node, the number of leaves to its left."""
+    cdef int64_t[::1] sizes = np.zeros(tree.nodes.size(), np.int64)
+    cdef int64_t[::1] ranks = np.zeros(tree.nodes.size(), np.int64)
+    cdef const Node* node
+    cdef int32_t index, child
+    cdef int64_t rank
+    for index in reversed(range(<int32_t>tree.nodes.size())):
+        node = &tree.nodes[index]
+        sizes[index] = node.n_children == 0
+        for child in range(node.first_child, node.first_child + node.n_children):
+            sizes[index] += sizes[child]
+    for index in range(<int32_t>tree.nodes.size()):
+        node, rank = &tree.nodes[index], ranks[index]
+        for child in range(node.first_child, node.first_child + node.n_children):
+            ranks[child] = rank
+            rank += sizes[child]
+    return ranks.base
+
+
+@cython.final
+cdef class Cases:
+    """The rows of a sample that have weight, in the order of the bit sets."""
+
+    def __cinit__(self, Tree tree not None, Sample sample not None):
+        if tree.n_classes != sample.dataset.n_classes:
+            raise ValueError("The tree was not grown on this sample.")
+        self.sample = sample
+        leaves = Predictor([tree]).apply(sample.dataset.table, 1).ravel()
+        labels = np.asarray(sample.dataset.labels, np.int64)
+        cdef const Py_ssize_t[::1] order = np.argsort(
+            (labels << 32) + rank_leaves(tree)[leaves]
+        )
+        cdef Py_ssize_t position
+        cdef int32_t row, label
+        cdef int exponent
+        frexp(sample.weight, &exponent)
+        cdef double weight, unit = ldexp(1.0, exponent - WEIGHT_BITS)
+        self.class_starts.resize(tree.n_classes + 1)
+        self.class_weights.resize(tree.n_classes)
+        with nogil:
+            for position in range(order.shape[0]):
+                row = order[position]
+                weight, label = weight_of(sample, row), sample.dataset.labels[row]
+                if weight > 0:
+                    weight = unit * larger(rint(weight / unit), 1.0)
+                    self.rows.push_back(row)
+                    self.labels.push_back(label)
+                    self.weights.push_back(weight)
+                    self.weighted |= weight != 1
+                    self.class_starts[label + 1] += 1
+                    self.class_weights[label] += weight
+            for label in range(tree.n_classes):
+                self.class_starts[label + 1] += self.class_starts[label]
+                self.weight += self.class_weights[label]
+        self.count = self.rows.size()
+        self.n_words = (self.count + 63) // 64
+        self.n_summaries = (self.n_words + 63) // 64
+
+
+@cython.final
+cdef class Covers:
+    """Makes the cover of each node's condition when a walk of the tree enters it."""
+
+    def __cinit__(self, Cases cases not None, Outcomes outcomes not None):
+        cdef Table table = cases.sample.dataset.table
+        cdef int32_t number
+        outcomes.tree.check_table(table)
+        self.cases, self.outcomes = cases, outcomes
+        with nogil:
+            self.cells.resize(outcomes.scales.size())
+            self.stored.resize(outcomes.outcomes.size())
+            self.uses_left.resize(outcomes.outcomes.size())
+            self.holders.resize(outcomes.outcomes.size())
+            for number in outcomes.of_node:
+                if number >= 0:
+                    self.uses_left[number] += 1
+            for number in range(<int32_t>outcomes.scales.size()):
+                self._read_cells(table, number)
+
+    cdef int _read_cells(self, Table table, int32_t number) except -1 nogil:
+        cdef Scale* scale = &self.outcomes.scales[number]
+        cdef Column column = table.columns[scale.feature]
+        cdef Cells* cells = &self.cells[number]
+        cdef const int32_t* rows = self.cases.rows.data()
+        cdef int32_t word, index, lowest, highest, last = self.cases.count - 1
+        cdef double values[64]
+        cdef int32_t* found
+        cells.of_case.resize(64 * <size_t>self.cases.n_words)
+        for word in range(self.cases.n_words):
+            for index in range(64):
+                values[index] = value_at(&column, rows[min(64 * word + index, last)])
+            found = &cells.of_case[64 * word]
+            find_cells(scale, False, values, 64, found)
+            lowest = highest = found[0]
+            for index in range(64):
+                lowest, highest = min(lowest, found[index]), max(highest, found[index])
+            cells.lowest.push_back(lowest)
+            cells.highest.push_back(highest)
+        return poll(&self.work, 8 * <int64_t>self.cases.count)
+
+    cdef int _build(self, int32_t number) except -1 nogil:
+        cdef Outcome* outcome = &self.outcomes.outcomes[number]
+        cdef Cells* cells = &self.cells[outcome.scale]
+        cdef int32_t n_words = self.cases.n_words, word, index, first, stop
+        self.stored[number].resize(n_words + 2 * self.cases.n_summaries)
+        self.n_stored += n_words
+        cdef uint64_t* words = self.stored[number].data()
+        cdef uint64_t* some_meet = words + n_words
+        cdef uint64_t* some_fail = some_meet + self.cases.n_summaries
+        cdef vector[uint8_t] meets
+        if outcome.bounds.size() > 8:
+            meets.resize(count_cells(&self.outcomes.scales[outcome.scale]))
+            for index in range(0, <int32_t>outcome.bounds.size(), 2):
+                for first in range(outcome.bounds[index], outcome.bounds[index + 1]):
+                    meets[first] = True
+            for index in range(64 * n_words):
+                words[index >> 6] |= bit(index & 63) * meets[cells.of_case[index]]
+        else:
+            for index in range(0, <int32_t>outcome.bounds.size(), 2):
+                first, stop = outcome.bounds[index], outcome.bounds[index + 1]
+                for word in range(n_words):
+                    if cells.highest[word] < first or cells.lowest[word] >= stop:
+                        continue
+                    if first <= cells.lowest[word] and cells.highest[word] < stop:
+                        words[word] = ~<uint64_t>0
+                    else:
+                        words[word] |= bits_within(
+                            &cells.of_case[64 * word], first, stop
+                        )
+        for word in range(n_words):
+            some_meet[word >> 6] |= bit(word & 63) * (words[word] != 0)
+            some_fail[word >> 6] |= bit(word & 63) * (~words[word] != 0)
+        return poll(&self.work, 16 * <int64_t>n_words)
+
+    cdef int acquire(self, int32_t node, Cover* cover) except -1 nogil:
+        """Point to a node's cover. Bits past the last case mean nothing."""
+        cdef int32_t number = self.outcomes.of_node[node]
+        if self.stored[number].empty():
+            self._build(number)
+        self.holders[number] += 1
+        cover.words = self.stored[number].data()
+        cover.some_meet = cover.words + self.cases.n_words
+        cover.some_fail = cover.some_meet + self.cases.n_summaries
+        return 0
+
+    cdef void release(self, int32_t node) noexcept nogil:
+        cdef int32_t number = self.outcomes.of_node[node]
+        cdef vector[uint64_t] nothing
+        self.uses_left[number] -= 1
+        self.holders[number] -= 1
+        if self.holders[number]:
+            return
+        if not self.uses_left[number] or self.n_stored > WORDS_KEPT:
+            self.stored[number].swap(nothing)
+            self.n_stored -= self.cases.n_words
