@@ -2,11 +2,24 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import KFold
 
-from sklearn_c45 import C45Classifier
+from sklearn_c45 import (
+    C45BoostingClassifier,
+    C45Classifier,
+    C45ForestClassifier,
+    C45GridSearchCV,
+)
 
 ESTIMATORS = {
     "tree": lambda: C45Classifier(smoothing=0.5, categorical_split="grouped"),
+    "boosting": lambda: C45BoostingClassifier(n_estimators=3, random_state=0),
+    "forest": lambda: C45ForestClassifier(n_estimators=3, random_state=0),
+    "search": lambda: C45GridSearchCV(
+        C45Classifier(smoothing=1),
+        [{"min_cases": [2, 5]}, {"pruning": [None]}],
+        cv=KFold(2, shuffle=True, random_state=0),
+    ),
 }
 
 

@@ -13,7 +13,7 @@ from shipping import chain, fitted, mixed_table
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 
-from sklearn_c45 import C45Classifier, export_sql
+from sklearn_c45 import C45Classifier, C45ForestClassifier, export_sql
 from sklearn_c45.export._sql import trees
 
 HOSTILE = [
@@ -130,6 +130,29 @@ def test_a_category_of_rows_without_weight_is_unknown(database, form):
     model = C45Classifier(categorical_split="binary")
     model.fit(X, [0, 0, 0, 1, 1, 1, 1], [1, 1, 1, 1, 1, 0, 0])
     database.assert_agrees(model, X)
+
+
+@pytest.mark.parametrize("missing", ["fractional", "branch"])
+@pytest.mark.parametrize("split", ["multiway", "grouped", "binary"])
+def test_a_category_that_a_forests_tree_never_saw_is_unknown(
+    database, form, split, missing
+):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"v": [*"abc" * 10, *"defghij", *[None] * 5]})
+    y = [*[0, 1, 2] * 10, *rng.integers(0, 3, 12)]
+    forest = C45ForestClassifier(
+        n_estimators=1,
+        random_state=0,
+        categorical_split=split,
+        missing_strategy=missing,
+    )
+    [member] = forest.fit(X, y).estimators_
+    assert len(member.tree_.absent(0)) > 0
+    database.assert_agrees(member, X)
+
+
+def test_a_search_stands_for_its_best_tree(database):
+    database.assert_agrees(fitted("search"), mixed_table(50, seed=1)[0])
 
 
 def test_being_missing_can_be_the_test(database, form):

@@ -15,10 +15,18 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from shipping import ESTIMATORS, chain, fitted, mixed_table
+from sklearn import model_selection
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score, make_scorer
 from sklearn.pipeline import make_pipeline
 
-from sklearn_c45 import C45Classifier, load_model, save_model
+from sklearn_c45 import (
+    C45Classifier,
+    C45ForestClassifier,
+    C45GridSearchCV,
+    load_model,
+    save_model,
+)
 
 
 @pytest.fixture
@@ -166,6 +174,72 @@ def test_a_random_state_goes_on_where_it_was(path):
     model.fit(*mixed_table()).random_state.normal()
     loaded = through_file(model, path)
     assert_array_equal(*(m.random_state.normal(size=5) for m in (loaded, model)))
+
+
+SPLITTERS = [
+    model_selection.StratifiedKFold(3, shuffle=True, random_state=np.int64(1)),
+    model_selection.RepeatedStratifiedKFold(n_splits=2, n_repeats=2, random_state=0),
+    model_selection.ShuffleSplit(2, test_size=0.3, random_state=0),
+    model_selection.StratifiedShuffleSplit(2, train_size=100, random_state=0),
+    model_selection.TimeSeriesSplit(2, gap=3),
+    model_selection.PredefinedSplit(np.arange(300) % 3 - 1),
+    model_selection.GroupKFold(2),
+    model_selection.GroupShuffleSplit(2, random_state=0),
+    model_selection.LeaveOneGroupOut(),
+    model_selection.LeavePGroupsOut(2),
+    model_selection.StratifiedGroupKFold(2),
+    [(np.arange(280), [290, 291]), (range(280), range(280, 300))],
+]
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
+@pytest.mark.parametrize("cv", SPLITTERS, ids=lambda cv: type(cv).__name__)
+def test_a_splitter_gives_the_same_folds(cv, path):
+    (X, y), groups = mixed_table(), np.arange(300) % 4
+    loaded = through_file(fitted("search").set_params(cv=cv), path)
+    found, expected = (
+        [[*map(list, fold)] for fold in model_selection.check_cv(s).split(X, y, groups)]
+        for s in (loaded.cv, cv)
+    )
+    assert found == expected
+
+
+@pytest.mark.parametrize("way", ["file", "pickle"])
+@pytest.mark.parametrize("refit", ["f1_macro", False])
+def test_a_search_keeps_its_results(way, refit, path):
+    X, y = mixed_table()
+    grid = [{"class_weight": [None, {"low": 2}]}, {"min_gain": np.linspace(0, 0.1, 2)}]
+    search = C45GridSearchCV(None, grid, scoring=["accuracy", "f1_macro"], refit=refit)
+    loaded = WAYS[way](search.fit(X, y), path)
+    assert set(vars(loaded)) == set(vars(search))
+    assert list(loaded.cv_results_) == list(search.cv_results_)
+    for name, column in search.cv_results_.items():
+        assert_same(loaded.cv_results_[name], column)
+    if refit:
+        assert loaded.best_params_ == search.best_params_
+        assert loaded.score(X, y) == search.score(X, y)
+
+
+def test_a_scoring_function_is_pickled_but_not_saved(path):
+    search = ESTIMATORS["search"]().set_params(scoring=make_scorer(accuracy_score))
+    X, y = mixed_table()
+    loaded = pickle.loads(pickle.dumps(search.fit(X, y)))
+    assert loaded.score(X, y) == search.score(X, y)
+    with pytest.raises(TypeError, match=r"'scoring'.*make_scorer.*set_params"):
+        save_model(search, path)
+    loaded = through_file(search.set_params(scoring="accuracy"), path)
+    assert loaded.score(X, y) == search.score(X, y)
+
+
+@pytest.mark.parametrize("way", ["file", "pickle"])
+def test_a_forest_keeps_its_members_and_scores(way, path):
+    X, y = mixed_table(100)
+    forest = C45ForestClassifier(n_estimators=30, oob_score=True, random_state=0)
+    loaded = WAYS[way](forest.fit(X, y), path)
+    assert loaded.oob_score_ == forest.oob_score_
+    assert_same(loaded.oob_decision_function_, forest.oob_decision_function_)
+    assert repr(loaded.estimators_) == repr(forest.estimators_)
+    assert_same(*(m.estimators_[7].predict_proba(X) for m in (loaded, forest)))
 
 
 class Annotated(C45Classifier):

@@ -14,7 +14,7 @@ from .._schema import Kind, Schema
 
 def require(condition: Any, what: str) -> None:
     """Raise unless the condition, or every entry of it, holds."""
-    if not np.all(condition):
+    if not (condition is True or np.all(condition)):
         raise ValueError(f"Invalid {what}.")
 
 

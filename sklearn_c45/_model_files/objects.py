@@ -15,6 +15,9 @@ import numpy as np
 
 from .checks import checked_array, require
 
+# A longer range is saved as an array, lest a few bytes stand for a huge sequence.
+LONGEST_RANGE = 256
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -31,6 +34,11 @@ def _fields(*names: str) -> Callable[[Any], list[Any]]:
 
 def _text(value: Any) -> list[str]:
     return [str(value)]
+
+
+def _range(cls: Any, *arguments: int) -> Any:
+    require(len(cls(*arguments)) <= LONGEST_RANGE, "range")
+    return cls(*arguments)
 
 
 def _random_state_arguments(generator: np.random.RandomState) -> list[Any]:
@@ -78,7 +86,7 @@ _TIME = "hour", "minute", "second", "microsecond", "tzinfo"
 
 RECIPES = {
     "builtins.bytes": Recipe(lambda b: [b.hex()], lambda cls, text: cls.fromhex(text)),
-    "builtins.range": Recipe(_fields("start", "stop", "step")),
+    "builtins.range": Recipe(_fields("start", "stop", "step"), _range),
     "datetime.date": Recipe(_fields(*_DATE)),
     "datetime.datetime": Recipe(
         _fields(*_DATE, *_TIME, "fold"), lambda cls, *a: cls(*a[:-1], fold=a[-1])

@@ -1,6 +1,5 @@
 """A model from JSON data, none of which is trusted."""
 
-import math
 import re
 from typing import Any
 
@@ -39,6 +38,7 @@ def check_prediction_parameters(estimator: Any) -> None:
     """Check the parameter that prediction reads; ``fit`` checks the others."""
     if hasattr(estimator, "n_jobs"):
         check_parameters(estimator, {"n_jobs": N_JOBS})
+        require(abs(estimator.n_jobs or 0) < 2**31, "n_jobs")
 
 
 class Reader:
@@ -50,16 +50,16 @@ class Reader:
     def read(self, data: Any) -> Any:
         """Return the value that JSON data stand for."""
         if type(data) is list:
-            return list(map(self.read, data))
+            return self._list(data)
         if type(data) is not dict:
             return data
         match data["type"]:
             case "float":
                 return float(data["value"])
             case "tuple" | "set" | "frozenset" as name:
-                return _COLLECTIONS[name](self.read(data["items"]))
+                return _COLLECTIONS[name](self._list(data["items"]))
             case "dict":
-                return dict(self.read(data["items"]))
+                return dict(self._list(data["items"]))
             case "array":
                 return self._array(data)
             case "scalar":
@@ -74,7 +74,7 @@ class Reader:
             case "estimator":
                 return self.estimator(data)
             case name:
-                return make_object(name, self.read(data["arguments"]))
+                return make_object(name, self._list(data["arguments"]))
 
     def estimator(self, data: dict[str, Any]) -> Any:
         """Return an estimator. Parameters that the file lacks take their defaults."""
@@ -84,6 +84,10 @@ class Reader:
         if data["fitted"] is not None:
             estimator._restore(self._entries(data["fitted"]))
         return estimator
+
+    def _list(self, data: Any) -> list[Any]:
+        require(type(data) is list, "list")
+        return list(map(self.read, data))
 
     def _entries(self, data: dict[str, Any]) -> dict[str, Any]:
         return {name: self.read(value) for name, value in data.items()}
@@ -98,18 +102,13 @@ class Reader:
     def _array(self, data: dict[str, Any]) -> NDArray[Any]:
         dtype, shape = data["dtype"], data["shape"]
         if dtype == "object" or _TEXT_DTYPE.fullmatch(dtype):
-            values = self.read(data["values"])
+            values = self._list(data["values"])
             flat = self._allocate(len(values), np.dtype(dtype))
             flat[:] = np.fromiter(values, object)
         else:
             flat = read_numbers(data, dtype)
         # An empty array could otherwise claim any number of rows.
-        require(
-            len(shape) <= 32
-            and all(type(n) is int and 0 <= n <= max(len(flat), 2**20) for n in shape)
-            and math.prod(shape) == len(flat),
-            "shape of an array",
-        )
+        require(all(0 <= n <= len(flat) for n in shape[:1]), "shape of an array")
         return flat.reshape(shape)
 
     def _masked_array(self, data: dict[str, Any]) -> NDArray[Any]:

@@ -14,7 +14,7 @@ from .._kernels.tree import Tree
 from .._schema import Schema
 from .arrays import is_numeric, write_numbers
 from .fitted_parts import schema_state
-from .objects import RECIPES, listed_name
+from .objects import LONGEST_RANGE, RECIPES, listed_name
 from .reading import check_prediction_parameters, estimator_classes
 
 _COLLECTIONS = tuple, set, frozenset
@@ -82,6 +82,8 @@ def _write(value: Any) -> Any:
         return {"type": "schema"} | _write_schema(schema_state(value))
     if cls in estimator_classes().values():
         return write_estimator(value)
+    if cls is range and len(value) > LONGEST_RANGE:
+        return _write_array(np.asarray(value))
     if name := listed_name(value):
         return {"type": name, "arguments": _write(RECIPES[name].arguments(value))}
     if hasattr(cls, "__array__"):
