@@ -282,8 +282,22 @@ def test_default_grid_does_not_group_thousands_of_categories():
         {"id": [f"row {i}" for i in range(4000)], "x": y + rng.normal(size=4000)}
     )
     search = C45GridSearchCV(cv=3, error_score="raise").fit(X, y)
-    assert "grouped" not in search.cv_results_["param_categorical_split"].tolist()
+    assert "categorical_split" not in search.best_params_
+    assert search.cv_results_["param_min_cases"].min() == 2
     assert search.best_estimator_.tree_.feature[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("columns", "names"),
+    [
+        (["x3"], {"mdl_correction"}),
+        (["x0"], {"mdl_correction", "missing_strategy"}),
+        (["x1"], {"categorical_split"}),
+    ],
+)
+def test_default_grid_has_the_choices_that_the_columns_offer(columns, names):
+    search = C45GridSearchCV().fit(X[columns], y)
+    assert search.best_params_.keys() == {"confidence_factor", "min_cases", *names}
 
 
 def test_progress_bar(capsys):

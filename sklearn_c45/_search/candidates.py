@@ -12,11 +12,6 @@ from .._classifier import C45Classifier
 from .._fitting import draw_seed
 from .._growing import GROWTH_PARAMETERS
 from .._pruning import needs_validation, simplifying_parameters
-from .._schema import Schema
-
-# Grouping takes time cubic in the categories of a column, and with many of them it
-# finds groups in noise.
-MOST_CATEGORIES_TO_GROUP = 50
 
 
 class Candidate(NamedTuple):
@@ -32,25 +27,6 @@ class Family(NamedTuple):
     options: C45Classifier
     seed: int
     broods: list[list[Candidate]]
-
-
-def default_grid(schema: Schema) -> dict[str, list[Any]]:
-    """Return the default grid, less the choices that these columns do not offer.
-
-    The first of equal scores wins, so values that give smaller trees come first.
-    """
-    grid: dict[str, list[Any]] = {
-        "confidence_factor": [0.01, 0.1, 0.25, 0.5],
-        "min_cases": [15, 5, 2, 1],
-    }
-    n_categories = schema.n_categories
-    if n_categories.min() < 0:
-        grid["mdl_correction"] = [True, False]
-    if n_categories.max() > 2:
-        grid["categorical_split"] = ["binary", "grouped", "multiway"]
-    if n_categories.max() > MOST_CATEGORIES_TO_GROUP:
-        grid["categorical_split"].remove("grouped")
-    return grid
 
 
 def make_candidates(

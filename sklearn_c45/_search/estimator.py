@@ -25,8 +25,8 @@ from .._parameters import (
     instance_of,
     one_of,
 )
-from .candidates import default_grid
 from .data import Data
+from .default_grid import default_grid
 from .folds import Trial
 from .metadata import FOR_THE_TREE, make_router, route_fit, route_score, routing_is_on
 from .results import checked_index, report_failures, tabulate, within_one_standard_error
@@ -70,7 +70,8 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
         Holds the parameters that the grid does not set. None is ``C45Classifier()``.
     param_grid : dict or list of dicts, default=None
         The values to try, by parameter. None searches ``confidence_factor``,
-        ``min_cases``, ``mdl_correction`` and ``categorical_split``.
+        ``min_cases`` and, where the columns make them matter, ``mdl_correction``,
+        ``categorical_split`` and ``missing_strategy``.
     cv : int, splitter or iterable of splits, default=5
         An integer is a number of stratified folds, without shuffling.
     scoring : str, callable, list, tuple or dict, default=None
@@ -194,7 +195,7 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
         splits = data.splits(self.cv, split_params)
         grid = self.param_grid
         if grid is None:
-            grid = default_grid(data.read(estimator).training.schema)
+            grid = default_grid(data.read(estimator).training)
         points = list(ParameterGrid(grid))
         if not (points and splits):
             raise ValueError("There is nothing to fit: param_grid or cv is empty.")
