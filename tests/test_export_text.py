@@ -1,7 +1,16 @@
 """The compact text, and the outline that all views share."""
 
 import pytest
-from view_models import AWKWARD, CHAIN_DEPTH, awkward, chain, mixed, shop, wide
+from view_models import (
+    AWKWARD,
+    CHAIN_DEPTH,
+    awkward,
+    chain,
+    mixed,
+    mixed_table,
+    shop,
+    wide,
+)
 
 from sklearn_c45 import C45Classifier, export_text
 from sklearn_c45._conditions import Relation
@@ -55,6 +64,19 @@ def test_test_whose_leaves_all_agree_keeps_its_branches():
     X, y = [["a"]] * 10 + [["b"]] * 10, [0] * 16 + [1] * 4
     text = export_text(C45Classifier(pruning=None, collapse=False).fit(X, y))
     assert text == "x0 = a: 0 (10 cases)\nx0 = b: 0 (10 cases, 4 errors)\n"
+
+
+def test_leaf_shows_the_predicted_class_even_after_a_tie_in_raising():
+    n_ties = 0
+    for seed in range(150):
+        X, y = mixed_table(seed, n_rows=150, missing=0)
+        model = C45Classifier().fit(X, y)
+        shown = {n: item.label for item in walk(outline(model)) for n in item.nodes}
+        leaves = model.apply(X)
+        labels = [shown[leaf] for leaf in leaves]
+        assert model.classes_[labels].tolist() == model.predict(X).tolist()
+        n_ties += labels != model.tree_.label[leaves].tolist()
+    assert n_ties > 0
 
 
 def test_grouped_test_divides_just_the_categories_that_reach_it():

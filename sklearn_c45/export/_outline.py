@@ -125,17 +125,26 @@ class _Reader:
             self.n_leaves[self.parent[node]] += self.n_leaves[node]
 
     def item(self, node: int, depth: int, condition: Condition | None) -> Item:
-        labels, weights = self.tree.class_weights(node)
+        weights = self._weights(node)
         return Item(
             [node],
             depth,
             condition,
-            weights=dict(zip(labels.tolist(), weights.tolist(), strict=True)),
+            weights=weights,
             # An empty leaf predicts as its parent does.
-            label=int(self.tree.label[node if len(labels) else self.parent[node]]),
+            label=self._predicted(weights or self._weights(self.parent[node])),
             n_leaves=self.n_leaves[node],
             folded=self.kind[node] != TestKind.LEAF,
         )
+
+    def _weights(self, node: int) -> dict[int, float]:
+        labels, weights = self.tree.class_weights(node)
+        return dict(zip(labels.tolist(), weights.tolist(), strict=True))
+
+    def _predicted(self, weights: dict[int, float]) -> int:
+        """Return the class that ``predict`` gives; on a tie ``Tree.label`` may not."""
+        enough = max(weights.values()) - self.tree.tolerance * sum(weights.values())
+        return next(label for label, weight in weights.items() if weight >= enough)
 
     def children(self, item: Item) -> list[Item]:
         node = item.nodes[0]
