@@ -9,10 +9,12 @@ from sklearn_c45 import (
     C45Classifier,
     C45ForestClassifier,
     C45GridSearchCV,
+    C45RuleClassifier,
 )
 
 ESTIMATORS = {
     "tree": lambda: C45Classifier(smoothing=0.5, categorical_split="grouped"),
+    "rules": lambda: C45RuleClassifier(random_state=0),
     "boosting": lambda: C45BoostingClassifier(n_estimators=3, random_state=0),
     "forest": lambda: C45ForestClassifier(n_estimators=3, random_state=0),
     "search": lambda: C45GridSearchCV(

@@ -13,7 +13,12 @@ from shipping import chain, fitted, mixed_table
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 
-from sklearn_c45 import C45Classifier, C45ForestClassifier, export_sql
+from sklearn_c45 import (
+    C45Classifier,
+    C45ForestClassifier,
+    C45RuleClassifier,
+    export_sql,
+)
 from sklearn_c45.export._sql import trees
 
 HOSTILE = [
@@ -151,6 +156,26 @@ def test_a_category_that_a_forests_tree_never_saw_is_unknown(
     database.assert_agrees(member, X)
 
 
+@pytest.mark.parametrize("missing", ["fractional", "branch"])
+@pytest.mark.parametrize("split", ["multiway", "grouped", "binary"])
+def test_the_first_rule_that_covers_a_row_decides(database, split, missing):
+    model = C45RuleClassifier(
+        categorical_split=split, missing_strategy=missing, random_state=0
+    ).fit(*mixed_table(500))
+    X, _ = mixed_table(seed=1, missing=0.2)
+    X.loc[::7, "text"], X.loc[::5, "code"] = "unseen", 60
+    assert len(set(model.apply(X))) > 5
+    database.assert_agrees(model, X)
+
+
+@pytest.mark.parametrize("n_values", [1, 300])
+def test_no_rules_and_hundreds_of_them(database, n_values):
+    X = np.arange(n_values, dtype=float).repeat(40)[:, None]
+    model = C45RuleClassifier(random_state=0).fit(X, X[:, 0].astype(int) % 3)
+    assert len(model.rules_) > 100 or (n_values, len(model.rules_)) == (1, 0)
+    database.assert_agrees(model, np.vstack([X[::40], [np.nan]]))
+
+
 def test_a_search_stands_for_its_best_tree(database):
     database.assert_agrees(fitted("search"), mixed_table(50, seed=1)[0])
 
@@ -279,6 +304,8 @@ def test_mistakes_are_named():
     model = separating([1, 2])
     with pytest.raises(NotFittedError):
         export_sql(C45Classifier(), "t")
+    with pytest.raises(TypeError, match="single tree"):
+        export_sql(fitted("forest"), "t")
     with pytest.raises(ValueError, match="Unknown dialect 'sqlight'"):
         export_sql(model, "t", "sqlight")
     with pytest.raises(TypeError, match="table must be a name"):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..._conditions import resolve_model
+from ..._extras import import_extra
 
 
 def export_sql(
@@ -54,11 +55,8 @@ def export_sql(
     [('b', 0.0, 1.0)]
     >>> database.close()
     """
-    try:
-        from .writing import write_query
-    except ModuleNotFoundError as error:
-        raise ImportError(
-            "export_sql needs sqlglot: pip install 'sklearn-c45[sql]'."
-        ) from error
+    import_extra("sqlglot", "sql", "export_sql")
+    from .writing import write_query
+
     model = resolve_model(model, "export_sql")
     return write_query(model, table, dialect, keep_columns, feature_names, class_names)

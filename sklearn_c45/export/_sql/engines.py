@@ -64,6 +64,11 @@ class Engine:
             rest = f"CASE WHEN {key} IN ({', '.join(others)}) THEN {common} END"
         return f"CASE {key} {' '.join(arms)} ELSE {rest} END" if arms else rest
 
+    def pick(self, position: str, options: list[str]) -> str:
+        """Return the option at a position, which counts from 0."""
+        arms = " ".join(f"WHEN {i} THEN {option}" for i, option in enumerate(options))
+        return f"CASE {position} {arms} END"
+
     def is_float32(self, value: str) -> str:
         """Return the condition that a ``known_number`` is of single precision."""
         return "1 = 1"
@@ -97,23 +102,31 @@ class Translated(Engine):
         )[0]
 
 
-class DuckDB(Engine):
+class Typed(Engine):
+    """An engine that has arrays, and whose columns have types."""
+
     materialized = "MATERIALIZED "
 
+    def pick(self, position: str, options: list[str]) -> str:
+        if len(options) <= _MOST_ARMS:
+            return super().pick(position, options)
+        return f"(ARRAY[{', '.join(options)}])[{position} + 1]"
+
+    def twin(self, threshold: float) -> float | None:
+        return _rounded_up(threshold)
+
+
+class DuckDB(Typed):
     def known_number(self, column: str) -> str:
         return f"CASE WHEN NOT ISNAN({column}) THEN {column} END"
 
     def is_float32(self, value: str) -> str:
         return f"TYPEOF({value}) = 'FLOAT'"
 
-    def twin(self, threshold: float) -> float | None:
-        return _rounded_up(threshold)
 
-
-class PostgreSQL(Engine):
+class PostgreSQL(Typed):
     dialect = "postgres"
     double = "FLOAT8"
-    materialized = "MATERIALIZED "
     case_sensitive = True
     fence = " OFFSET 0"
 
@@ -138,9 +151,6 @@ class PostgreSQL(Engine):
 
     def is_float32(self, value: str) -> str:
         return f"PG_TYPEOF({value}) = 'real'::REGTYPE"
-
-    def twin(self, threshold: float) -> float | None:
-        return _rounded_up(threshold)
 
 
 class SQLite(Engine):

@@ -117,14 +117,13 @@ class Query:
     def _greatest(self, terms: list[str]) -> str:
         return f"{self.engine.greatest}({', '.join(terms)})" if terms[1:] else terms[0]
 
-    def finish(self, source: str, labels: Sequence[str], names: Sequence[str]) -> str:
+    def finish(self, source: str, labels: list[str], names: Sequence[str]) -> str:
         """Return the whole query, given each class's literal and name."""
         quote = self.engine.name
-        arms = " ".join(f"WHEN {i} THEN {label}" for i, label in enumerate(labels))
         kept = zip(self.kept, self._kept_names, strict=True)
         columns = [
             *(f"{alias} AS {name}" for alias, name in kept),
-            f"CASE verdict {arms} END AS {quote('prediction')}",
+            f"{self.engine.pick('verdict', labels)} AS {quote('prediction')}",
             *(f"p{i} AS {quote(f'probability_{n}')}" for i, n in enumerate(names)),
         ]
         opening = "WITH RECURSIVE" if self._recursive else "WITH"

@@ -8,8 +8,10 @@ import numpy as np
 
 from ..._base import BaseC45
 from ..._conditions import Wording, resolve_tree
+from ..._rules import C45RuleClassifier
 from .engines import Engine, engine_for
 from .query import Query
+from .rules import add_rules
 from .trees import add_tree
 
 _QUALIFIED = re.compile(r"\w+(\.\w+){1,2}")
@@ -33,8 +35,12 @@ def write_query(
     kept = _names(keep_columns, "keep_columns must be a list of names")
     query = Query(engine, parts, wording.feature_names, kept)
     query.check_width(len(model.classes_), "classes")
-    tree = resolve_tree(model, "export_sql").tree_
-    source = add_tree(query, tree, wording.schema)
+    if isinstance(model, C45RuleClassifier):
+        source = add_rules(query, model)
+    else:
+        source = add_tree(
+            query, resolve_tree(model, "export_sql").tree_, wording.schema
+        )
     labels = list(model.classes_) if class_names is None else wording.class_names
     literals = [_literal(engine, label) for label in labels]
     return query.finish(source, literals, wording.class_names)

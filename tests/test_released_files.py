@@ -1,0 +1,47 @@
+"""Files that earlier releases wrote still load, and predict as they did then.
+
+Never rewrite those in model_files/. A new format version adds a folder of its own.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sklearn_c45 import load_model
+from sklearn_c45._model_files.reading import estimator_classes
+from sklearn_c45._model_files.storable import FORMAT_VERSION
+
+FOLDER = Path(__file__).parent / "model_files"
+
+
+def rows():
+    X = pd.DataFrame(json.loads((FOLDER / "rows.json").read_bytes()))
+    return X.assign(
+        single=X.single.astype(np.float32),
+        moment=pd.to_datetime(X.moment),
+        zoned=pd.to_datetime(X.zoned, utc=True),
+        wait=pd.to_timedelta(X.wait, "s"),
+    )
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(FOLDER.glob("*/C45*.json")),
+    ids=lambda p: f"{p.parent.name}-{p.stem}",
+)
+def test_a_released_file_predicts_as_it_did(path):
+    expected = json.loads(path.with_name("expected.json").read_bytes())[path.stem]
+    model = load_model(path)
+    assert type(model).__name__ == path.stem
+    assert model.predict(rows()).tolist() == expected["classes"]
+    np.testing.assert_allclose(
+        model.predict_proba(rows()), expected["probabilities"], rtol=0, atol=1e-12
+    )
+
+
+def test_every_estimator_has_a_file_of_the_current_version():
+    files = FOLDER.glob(f"version_{FORMAT_VERSION}/C45*.json")
+    assert {path.stem for path in files} == set(estimator_classes())
