@@ -39,6 +39,7 @@ struct Channel {
     double probability;  // at a leaf
     int32_t label;
     int32_t in_parent;
+    bool starts;  // no earlier branch of the test has the class
 };
 
 struct Frame {
@@ -103,12 +104,18 @@ inline void multiply_at_test(double base, double point, const Lanes& reach,
     }
 }
 
-inline void integrate(const Lanes& sum, const Lanes& inverse, const Lanes& inverse_before,
-                      Lanes& __restrict parent_sum, Lanes& __restrict integral) {
-    C45_EACH_LANE {
-        parent_sum.of[lane] += sum.of[lane];
-        integral.of[lane] += sum.of[lane] * inverse.of[lane] * inverse_before.of[lane];
-    }
+inline void multiply(Lanes& __restrict product, const Lanes& factor) {
+    C45_EACH_LANE product.of[lane] *= factor.of[lane];
+}
+
+// Adds a multiple of a branch's terms to its test's sums, or starts them.
+inline void pass_up(Lanes* __restrict sums, const Lanes* __restrict terms, size_t n_points,
+                    double by, bool starts) {
+    if (starts)
+        for (size_t i = 0; i < n_points; ++i)
+            C45_EACH_LANE sums[i].of[lane] = terms[i].of[lane] * by;
+    else
+        for (size_t i = 0; i < n_points; ++i) add_multiple(sums[i], terms[i], by);
 }
 
 inline Lanes* sums_of(const Pass& pass, const Branch& branch, size_t channel) {
@@ -117,11 +124,6 @@ inline Lanes* sums_of(const Pass& pass, const Branch& branch, size_t channel) {
 
 inline Lanes& value_of(const Pass& pass, const Branch& branch, const Channel& channel) {
     return pass.values[branch.slot * pass.n_labels + channel.label];
-}
-
-inline void clear_sums(const Pass& pass, const Branch& branch) {
-    Lanes* const stop = sums_of(pass, branch, branch.n_channels);
-    for (Lanes* sum = sums_of(pass, branch, 0); sum < stop; ++sum) *sum = Lanes{};
 }
 
 inline void open(const Pass& pass, const Branch& branch) {
@@ -140,7 +142,7 @@ inline void open(const Pass& pass, const Branch& branch) {
         for (size_t i = 0; i < n; ++i)
             multiply_at_test(base(i), pass.points[i], frame.reach, above[i], before[i],
                              products[i], pass.inverses[branch.depth * n + i]);
-        return clear_sums(pass, branch);
+        return;
     }
     Lanes integral{}, value{};
     for (size_t i = 0; i < n; ++i)
@@ -150,8 +152,8 @@ inline void open(const Pass& pass, const Branch& branch) {
     const Branch& parent = *pass.frames[branch.depth - 1].branch;
     for (size_t index = 0; index < branch.n_channels; ++index) {
         const Channel channel = pass.channels[branch.first_channel + index];
-        Lanes* const sums = sums_of(pass, parent, channel.in_parent);
-        for (size_t i = 0; i < n; ++i) add_multiple(sums[i], products[i], channel.probability);
+        pass_up(sums_of(pass, parent, channel.in_parent), products, n,
+                channel.probability, channel.starts);
         add_multiple(value_of(pass, branch, channel), value, channel.probability);
     }
 }
@@ -161,15 +163,15 @@ inline void close(const Pass& pass, int32_t depth) {
     const size_t n = pass.n_points;
     const Frame& frame = pass.frames[depth];
     const Branch &branch = *frame.branch, &parent = *pass.frames[depth - 1].branch;
-    const Lanes* const inverses = pass.inverses + depth * n;
+    Lanes* const inverses = pass.inverses + depth * n;
     const Lanes* const before = pass.inverses + branch.previous * n;
+    for (size_t i = 0; i < n; ++i) multiply(inverses[i], before[i]);
     for (size_t index = 0; index < branch.n_channels; ++index) {
         const Channel channel = pass.channels[branch.first_channel + index];
         const Lanes* const sums = sums_of(pass, branch, index);
-        Lanes* const parent_sums = sums_of(pass, parent, channel.in_parent);
         Lanes integral{};
-        for (size_t i = 0; i < n; ++i)
-            integrate(sums[i], inverses[i], before[i], parent_sums[i], integral);
+        for (size_t i = 0; i < n; ++i) add_product(integral, sums[i], inverses[i]);
+        pass_up(sums_of(pass, parent, channel.in_parent), sums, n, 1, channel.starts);
         add_product(value_of(pass, branch, channel), integral, frame.slope);
     }
 }
@@ -181,7 +183,6 @@ inline void run_portable(const Pass pass) {
         C45_EACH_LANE pass.products[i].of[lane] = pass.weights[i];
         C45_EACH_LANE pass.inverses[i].of[lane] = 1;
     }
-    clear_sums(pass, *pass.branches);
     int32_t deepest = 0;  // of the open branches that lead to a test
     for (const Branch* branch = pass.branches + 1; branch < pass.stop; ++branch) {
         while (deepest >= branch->depth) close(pass, deepest--);

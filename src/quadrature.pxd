@@ -16,6 +16,7 @@ cdef extern from "quadrature.h" namespace "c45" nogil:
     cdef struct Channel:
         double probability
         int32_t label, in_parent
+        bint starts
 
     cdef struct Frame:
         pass

@@ -40,10 +40,11 @@ from functools import lru_cache
 from scipy.special import roots_sh_legendre
 
 from sklearn_c45._kernels.simd import LEVELS
-from sklearn_c45._threads import run_in_slices
+from sklearn_c45._threads import run_jobs
 
 cdef enum:
-    WORK_FOR_A_THREAD = 1 << 19  # rows × branches; less is done before a thread starts
+    # Rows × branches, some milliseconds. Threads notice Ctrl-C only between jobs.
+    WORK_FOR_A_JOB = 1 << 20
 
 # A tree laid out for passes.
 cdef struct Plan:
@@ -161,15 +162,16 @@ cdef class Explainer:
             if node.kind == LEAF:
                 self._add_leaf_channels(tree, node, channels)
             else:
-                # The children came last to first, so their channels are one range.
+                # The children came last to first, as in a pass, and so form one range.
                 position = by_node[node.first_child + node.n_children - 1].first_channel
                 stop = by_node[node.first_child].first_channel
                 stop += by_node[node.first_child].n_channels
                 while position < stop:
                     label = channels[position].label
+                    channels[position].starts = places[label] < 0
                     if places[label] < 0:
                         places[label] = channels.size() - branch.first_channel
-                        channels.push_back(Channel(0.0, label, 0))
+                        channels.push_back(Channel(0.0, label, 0, False))
                     channels[position].in_parent = places[label]
                     position += 1
                 for position in range(branch.first_channel, channels.size()):
@@ -186,9 +188,13 @@ cdef class Explainer:
         for index in range(leaf.n_tallies):
             tally = tree.tallies[leaf.first_tally + index]
             if tally.label != self.left_out:
-                channels.push_back(Channel(tally.weight / total, tally.label, 0))
+                channels.push_back(
+                    Channel(tally.weight / total, tally.label, 0, False)
+                )
         if tree.smoothing > 0:
-            channels.push_back(Channel(tree.smoothing / total, self.n_classes, 0))
+            channels.push_back(
+                Channel(tree.smoothing / total, self.n_classes, 0, False)
+            )
         return 0
 
     cdef int _lay_out(self, Tree tree, Plan* plan) except -1 nogil:
@@ -252,15 +258,15 @@ cdef class Explainer:
             tree.check_table(table)
         number = len(LEVELS) - 1 if level is None else LEVELS.index(level)
         result = np.zeros((table.n_rows, self.slots.size(), self.n_classes))
-        n_threads = min(n_threads, table.n_rows * self.n_branches // WORK_FOR_A_THREAD)
-        if n_threads <= 1:
-            self._fill(table, result, 0, table.n_rows, number)
-        else:
-            # Short slices let Ctrl-C in: only the main thread sees it.
-            run_in_slices(
-                lambda start, stop: self._fill(table, result, start, stop, number),
-                table.n_rows, N_LANES, n_threads,
-            )
+        step = N_LANES * (1 + WORK_FOR_A_JOB // (N_LANES * self.n_branches))
+        starts = range(0, table.n_rows, step)
+        run_jobs(
+            lambda start: self._fill(
+                table, result, start, min(start + step, table.n_rows), number
+            ),
+            starts,
+            min(n_threads, len(starts)),
+        )
         return result
 
     def _fill(

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from random_tables import TABLES, parameters
 from scipy import sparse
+from scipy.integrate import simpson
 from sklearn.datasets import load_digits, load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.tree import DecisionTreeClassifier
@@ -173,8 +174,16 @@ def test_a_path_with_hundreds_of_columns_stays_exact():
         np.random.default_rng(0).random((20, n)) < np.linspace(0, 1, 20)[:, None] ** 4
     )
     assert_adds_up(model, rows * 1.0)
-    # With every column set, each of them raises the probability.
-    assert (shap_values(model, np.ones((1, n))).values[0, :, 1] > 0).all()
+    # With no column set, the game is a product, and its values are plain integrals.
+    tree = model.tree_
+    tests = np.flatnonzero(tree.feature >= 0)
+    weight = tree.weighted_n_node_samples
+    clear = weight[tree.first_child[tests]] / weight[tests]
+    t = np.linspace(0, 1, 2001)[:, None]
+    factors = t + (1 - t) * clear
+    integrands = factors.prod(axis=1, keepdims=True) / factors * (1 - clear)
+    values = shap_values(model, np.zeros((1, n))).values[0, tree.feature[tests], 0]
+    assert_allclose(values, simpson(integrands, x=t[:, 0], axis=0), rtol=1e-10)
 
 
 def test_weights_of_every_size_give_finite_values():

@@ -178,6 +178,7 @@ def test_other_rows_than_the_trees_are_scored_and_said_to_be_other():
     scores = split_scores(C45Classifier().fit(X, y), X[50:], y[50:])
     assert scores.cases == 100
     assert "grown on other rows" in scores.reason
+    assert "other values" in split_scores(C45Classifier().fit(X, y), X + 1, y).reason
 
 
 def test_bad_arguments_are_refused():

@@ -13,7 +13,8 @@ from .presenting import MOST_CATEGORIES_SHOWN, count_cases, make_frame, percent
 from .reasons import Outcome, Reasons, find_reasons
 
 _MOST_ROWS_SHOWN = 20
-_MOST_PATHS_SHOWN = 5  # of a row that is printed among others
+_MOST_PATHS_SHOWN = 50
+_MOST_PATHS_IN_A_LIST = 5  # of a row that is printed among others
 _MOST_CLASSES_SHOWN = 4
 
 
@@ -120,7 +121,7 @@ class Explanation:
             if not clause.assumed and all(clause in other for other in others)
         )
 
-    def _text(self, max_paths: int | None = None) -> str:
+    def _text(self, max_paths: int) -> str:
         if not self.unknown:
             return f"{self._heading}\n  {self.paths[0]}"
         shown = self.paths[:max_paths]
@@ -131,7 +132,7 @@ class Explanation:
         return "\n".join([self._heading, *lines])
 
     def __repr__(self) -> str:
-        return self._text()
+        return self._text(_MOST_PATHS_SHOWN)
 
 
 class Explanations(Sequence[Explanation]):
@@ -183,7 +184,7 @@ class Explanations(Sequence[Explanation]):
         half = _MOST_ROWS_SHOWN // 2
         n_hidden = len(self) - 2 * half
         shown = self[:half] + self[-half:] if n_hidden > 0 else self[:]
-        texts = [explanation._text(_MOST_PATHS_SHOWN) for explanation in shown]
+        texts = [explanation._text(_MOST_PATHS_IN_A_LIST) for explanation in shown]
         if n_hidden > 0:
             texts.insert(half, f"… {n_hidden:,} more")
         return "\n".join(texts)

@@ -127,8 +127,8 @@ def shap_values(
     >>> result = shap_values(C45Classifier().fit(X, y), X)
     >>> result.base_values[0].round(3).tolist()
     [0.333, 0.333, 0.333]
-    >>> result.values[0, :, 0].round(3).tolist()
-    [0.0, 0.0, 0.0, 0.667]
+    >>> result.values[50, :, 1].round(3).tolist()  # a versicolor, for its class
+    [0.0, 0.0, 0.067, 0.579]
     """
     model = resolve_model(model, "shap_values")
     if not isinstance(model, BaseTreeModel):

@@ -162,7 +162,8 @@ def _why_otherwise(model: C45Classifier, node: int, grown_on: Sample | None) -> 
         grown = collapse(grown)
     twin = _find_twin(model.tree_, node, grown)
     if twin is None or model.tree_.feature[node] >= 0:
-        if model.pruning == "error_based" and model.subtree_raising:
+        raises = model.pruning == "error_based" and model.subtree_raising
+        if raises and _tests(model.tree_) <= _tests(grown):
             return "it was grown lower down, on other cases, and raised by pruning"
         return "it was grown with other values or parameters than these"
     if grown.feature[twin] < 0:
@@ -171,6 +172,11 @@ def _why_otherwise(model: C45Classifier, node: int, grown_on: Sample | None) -> 
             "collapsed (collapse=False keeps it)"
         )
     return f"its subtree was pruned afterwards ({_pruning_options(model)})"
+
+
+def _tests(tree: Tree) -> set[tuple[int, float]]:
+    thresholds = np.nan_to_num(tree.threshold)
+    return set(zip(tree.feature.tolist(), thresholds.tolist(), strict=True))
 
 
 def _find_twin(tree: Tree, node: int, other: Tree) -> int | None:
