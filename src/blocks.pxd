@@ -26,12 +26,17 @@ cdef struct Edge:
     double side_terms  # those of the weights before and after it
     double least_inside  # of the masses in the block that starts here, if it was swept
 
+# A case's weight under its own class, and 0 under the other.
+cdef struct Pair:
+    double first, second
+
 cdef struct Blocks:
     int32_t count
     Buffer[Edge] edges
     Buffer[double] before  # edges × classes: the class's weight before the edge
     Buffer[double] terms  # edges × classes: the class's terms on both sides
     vector[double] running  # by label
+    Buffer[Pair] pairs  # by case, at a weighted node of two classes
 
 
 cdef inline int place_edges(
@@ -55,6 +60,34 @@ cdef inline int place_edges(
     return 0
 
 
+cdef inline int pair_weights(Blocks* blocks, const Cases* cases) except -1 nogil:
+    blocks.pairs.provide(cases.count)
+    cdef Pair* pairs = blocks.pairs.data()
+    cdef int32_t index
+    for index in range(cases.classes[0].stop):
+        pairs[index] = Pair(cases.members[index].weight, 0.0)
+    for index in range(cases.classes[0].stop, cases.count):
+        pairs[index] = Pair(0.0, cases.members[index].weight)
+    return 0
+
+
+cdef inline void add_pairs(
+    const Pair* pairs, const int32_t* ids, Py_ssize_t count, double* totals
+) noexcept nogil:
+    """Add to the two classes' totals, in two sums that need not wait for each other."""
+    cdef Pair even = Pair(0.0, 0.0), odd = even
+    cdef Py_ssize_t index
+    if count & 1:
+        odd = pairs[ids[count - 1]]
+    for index in range(count >> 1):
+        even.first += pairs[ids[2 * index]].first
+        even.second += pairs[ids[2 * index]].second
+        odd.first += pairs[ids[2 * index + 1]].first
+        odd.second += pairs[ids[2 * index + 1]].second
+    totals[2] = totals[0] + (even.first + odd.first)
+    totals[3] = totals[1] + (even.second + odd.second)
+
+
 cdef inline int count_classes(
     Blocks* blocks, const Cases* cases, const SortedList* column
 ) except -1 nogil:
@@ -65,8 +98,7 @@ cdef inline int count_classes(
     cdef double* running = blocks.running.data()
     cdef const Case* members = cases.members.data()
     cdef const int32_t* ids
-    cdef int32_t block, size, index, below, earlier, bound = cases.classes[0].stop
-    cdef double first, both
+    cdef int32_t block, size, index, below, earlier
     cdef bint compares = is_unweighted(cases) and n_classes <= MOST_COMPARED_CLASSES
     for position in range(n_classes):
         before[position] = running[cases.classes[position].label] = 0.0
@@ -82,11 +114,7 @@ cdef inline int count_classes(
                 before[n_classes + position] = before[position] + (below - earlier)
                 earlier = below
         elif n_classes == 2:
-            first = both = 0.0
-            for index in range(size):
-                both += members[ids[index]].weight
-                first += members[ids[index]].weight * (ids[index] < bound)
-            before[2], before[3] = before[0] + first, before[1] + (both - first)
+            add_pairs(blocks.pairs.data(), ids, size, before)
         else:
             for index in range(size):
                 running[members[ids[index]].label] += members[ids[index]].weight

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, sqrt
 
 from sklearn_c45._kernels.blocks cimport (
-    Edge, count_classes, least_possible, place_edges, score_edges,
+    Edge, count_classes, least_possible, pair_weights, place_edges, score_edges,
 )
 from sklearn_c45._kernels.cases cimport is_unweighted
 from sklearn_c45._kernels.comparing cimport at_least, larger, least_to_reach, smaller
@@ -12,7 +12,7 @@ from sklearn_c45._kernels.information cimport N_WHOLE, WHOLE_TERMS, xlog2x
 from sklearn_c45._kernels.simd cimport simd
 from sklearn_c45._kernels.sweep cimport (
     CellSource, ListSource, Sides, Source, Sweep,
-    mass, rank_at, sweep_cuts, term, weight_at,
+    mass, rank_at, sweep_cuts, sweep_unweighted, term, weight_at,
 )
 from sklearn_c45._kernels.tree cimport KNOWN, THRESHOLD
 
@@ -79,15 +79,25 @@ cdef inline void place_cut(
             left_term, right_term = term(classes, left), term(classes, right)
         sides = &classes[self.cases.classes[position].label]
         if Sides is WholeSides:
-            sides.left, sides.right = <int32_t>left, <int32_t>right
+            sides.left, sides.total = <int32_t>left, <int32_t>known.classes[position]
         else:
-            sides.left, sides.right = left, right
+            sides.left, sides.total = left, known.classes[position]
         if Sides is not GiniSides:
             sides.terms = left_term + right_term
         sweep.left += left
         sweep.right += right
         sweep.left_terms += left_term
         sweep.right_terms += right_term
+
+
+cdef inline double sweep_stretch(
+    Sides* classes, CutFinder self, Source source, int32_t start, int32_t stop,
+    Sweep* sweep,
+) noexcept nogil:
+    if Sides is WholeSides and Source is ListSource:
+        if is_unweighted(self.cases):
+            return sweep_unweighted(sweep, classes, source, start, stop)
+    return sweep_cuts(sweep, classes, source, start, stop)
 
 
 cdef double sweep_blocks(
@@ -135,7 +145,9 @@ cdef double sweep_blocks(
             continue
         place_cut(classes, self, known, &blocks.before[block * n_classes], sweep)
         sweep.n_candidates = 0
-        edges[block].least_inside = sweep_cuts(sweep, classes, source, start, stop)
+        edges[block].least_inside = sweep_stretch(
+            classes, self, source, start, stop, sweep
+        )
         least = smaller(least, edges[block].least_inside)
         if not is_inner:
             n_candidates += sweep.n_candidates
@@ -158,10 +170,15 @@ cdef int32_t first_cut_within(
                 left[0] = edge.left
                 return edge.position - 1
         position, weight = edge.position, edge.left
+    cdef int32_t index, start = position
     while masses[position] > limit:
-        weight += weight_at(source, position)
         position += 1
-    left[0] = weight + weight_at(source, position)
+    if Source is ListSource and is_unweighted(self.cases):
+        weight = position + 1
+    else:
+        for index in range(start, position + 1):
+            weight += weight_at(source, index)
+    left[0] = weight
     return position
 
 
@@ -182,7 +199,7 @@ cdef int make_offer(
                 least = sweep_blocks(classes, self, known, source, &sweep)
         if not in_blocks:
             place_cut(classes, self, known, NULL, &sweep)
-            least = sweep_cuts(&sweep, classes, source, 0, length - 1)
+            least = sweep_stretch(classes, self, source, 0, length - 1, &sweep)
 
     offer.has_missing = self.settings.missing_branch and not known.complete
     cdef double apart = mass_apart(self, known)
@@ -266,6 +283,8 @@ cdef class CutFinder:
         self.block_size = <int32_t>size
         if is_unweighted(cases):
             self.block_size = 16 * max(2, (self.block_size + 8) // 16)
+        elif n_classes == 2 and not cases.lists.empty():
+            pair_weights(&self.blocks, cases)
         return 0
 
     cdef int offer_list(self, const SortedList* column, Offer* offer) except -1 nogil:

@@ -29,6 +29,7 @@ cdef class Dataset:
     cdef readonly int32_t n_classes
     cdef const int32_t[::1] labels  # by row
     cdef vector[int32_t] rows  # by id
+    cdef vector[int32_t] id_of_row
     cdef vector[int32_t] class_starts  # the first id of each class, then n_rows
     cdef vector[Feature] features
     cdef Buffer[int32_t] ids, ranks

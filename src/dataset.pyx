@@ -85,9 +85,10 @@ cdef class Dataset:
             self.class_starts[label + 1] += self.class_starts[label]
         cdef vector[int32_t] next_id = self.class_starts
         self.rows.resize(self.n_rows)
+        self.id_of_row.resize(self.n_rows)
         for row in range(self.n_rows):
             label = self.labels[row]
-            self.rows[next_id[label]] = row
+            self.rows[next_id[label]], self.id_of_row[row] = row, next_id[label]
             next_id[label] += 1
         return 0
 

@@ -1,7 +1,7 @@
 """Turns each column into bins, if it has few values, or else into a sorted list."""
 
 cimport cython
-from libc.stdint cimport UINT64_MAX
+from libc.stdint cimport UINT64_MAX, uint8_t
 from libc.string cimport memcpy, memset
 from libcpp.algorithm cimport sort
 
@@ -14,6 +14,7 @@ from sklearn_c45._kernels.table cimport SPARSE, value_at
 cdef enum:
     MOST_BINS = 254  # of known values; one code is for unknown, and one marks no code
     NO_CODE = 255
+    HASH_BITS = 12
     TILE_WIDTH = 8  # the float64 values of a cache line
 
 
@@ -23,7 +24,14 @@ cdef inline uint64_t key_of(double value) noexcept nogil:
     value += 0.0  # turns -0.0 into 0.0
     memcpy(&bits, &value, 8)
     bits ^= <uint64_t>(<int64_t>bits >> 63) | (<uint64_t>1 << 63)
-    return bits if value == value else UINT64_MAX
+    return bits | -<uint64_t>(value != value)
+
+
+cdef inline double value_of(uint64_t key) noexcept nogil:
+    cdef double value
+    key ^= <uint64_t>(<int64_t>~key >> 63) | (<uint64_t>1 << 63)
+    memcpy(&value, &key, 8)
+    return value
 
 
 cdef inline int bit_length(uint64_t number) noexcept nogil:
@@ -45,11 +53,12 @@ cdef int64_t most_bins(Dataset dataset, const Feature* feature) noexcept nogil:
     return min(n_cells // dataset.n_classes, MOST_BINS)
 
 
-cdef int check_category(const Feature* feature, double value) except -1 nogil:
+cdef inline int32_t category_of(const Feature* feature, uint64_t key) except -1 nogil:
+    cdef double value = value_of(key)
     if not (0 <= value < feature.n_categories and value == <int32_t>value):
         with gil:
             raise ValueError(f"{value} is not the code of a category.")
-    return 0
+    return <int32_t>value
 
 
 @cython.final
@@ -58,14 +67,14 @@ cdef class Encoder:
 
     def __cinit__(self, Dataset dataset not None):
         self.dataset = dataset
-        cdef uint64_t[::1] keys = np.empty(dataset.n_rows, np.uint64)
-        self.key_array, self.keys = keys.base, &keys[0]
 
     def encode(self, Py_ssize_t first, Py_ssize_t last):
         """Encode the columns from first up to last."""
         cdef Py_ssize_t index, width
         cdef Feature* feature
-        cdef const double* values
+        cdef const uint64_t* keys
+        cdef uint64_t[::1] packed = np.empty(self.dataset.n_rows, np.uint64)
+        self.packed_array, self.packed = packed.base, &packed[0]
         with nogil:
             while first < last:
                 feature = &self.dataset.features[first]
@@ -76,22 +85,21 @@ cdef class Encoder:
                     continue
                 width = self._fill_tile(first, last)
                 for index in range(width):
-                    values = &self.tile[index * self.dataset.n_rows]
-                    if not self._try_bins(feature + index, values):
-                        self._sort(feature + index, values)
+                    keys = &self.tile[index * self.dataset.n_rows]
+                    if not self._try_bins(feature + index, keys):
+                        self._sort(feature + index, keys)
                     poll(&self.work, 16 * <int64_t>self.dataset.n_rows)
                 first += width
 
     cdef Py_ssize_t _fill_tile(
         self, Py_ssize_t first, Py_ssize_t last
     ) except -1 nogil:
-        """Copy the next column by id, with those that share its cache lines.
+        """Find the keys of the next column, and of those that share its cache lines.
 
-        Returns the number of columns copied.
+        Returns the number of columns.
         """
         cdef const Column* columns = &self.dataset.table.columns[first]
-        cdef const int32_t* rows = self.dataset.rows.data()
-        cdef Py_ssize_t n_rows = self.dataset.n_rows, width = 1, index, start, id
+        cdef Py_ssize_t n_rows = self.dataset.n_rows, width = 1, index, start, row
         cdef Column column = columns[0]
         while (
             width < min(TILE_WIDTH, last - first)
@@ -100,43 +108,34 @@ cdef class Encoder:
         ):
             width += 1
         self.tile.provide(width * n_rows)
-        cdef double* values = self.tile.data()
+        cdef uint64_t* keys = self.tile.data()
         if column.storage == SPARSE:
-            self._find_ids()
-            memset(values, 0, n_rows * sizeof(double))
+            for row in range(n_rows):
+                keys[row] = key_of(0.0)
             for index in range(column.n_stored):
-                id = self.id_of_row[column.rows[index]]
-                values[id] = (<const double*>column.data)[index]
+                keys[column.rows[index]] = key_of((<const double*>column.data)[index])
             return 1
         for start in range(0, n_rows, 64):
             for index in range(width):
                 column = columns[index]
-                for id in range(start, min(start + 64, n_rows)):
-                    values[index * n_rows + id] = value_at(&column, rows[id])
+                for row in range(start, min(start + 64, n_rows)):
+                    keys[index * n_rows + row] = key_of(value_at(&column, row))
         return width
 
-    cdef int _find_ids(self) except -1 nogil:
-        cdef int32_t id
-        if self.id_of_row.empty():
-            self.id_of_row.resize(self.dataset.n_rows)
-            for id in range(self.dataset.n_rows):
-                self.id_of_row[self.dataset.rows[id]] = id
-        return 0
-
-    cdef int _try_bins(self, Feature* feature, const double* values) except -1 nogil:
+    cdef int _try_bins(self, Feature* feature, const uint64_t* keys) except -1 nogil:
         """Give each row the code of its value; return False if there are too many."""
         cdef uint64_t seen[NO_CODE + 1]
+        cdef uint8_t code_of_hash[1 << HASH_BITS]
         cdef uint8_t final_code[NO_CODE + 1]
-        cdef uint8_t* code_of_hash = self.code_of_hash
-        cdef uint8_t* codes = feature.codes
-        cdef int32_t n_rows = self.dataset.n_rows, n_codes = 0, id, code
+        cdef uint8_t* first_codes = <uint8_t*>self.packed
+        cdef Py_ssize_t n_rows = self.dataset.n_rows, n_codes = 0, index
         cdef int64_t limit = most_bins(self.dataset, feature)
         cdef uint64_t key, place
-        memset(code_of_hash, NO_CODE, sizeof(self.code_of_hash))
+        memset(code_of_hash, NO_CODE, sizeof(code_of_hash))
         seen[NO_CODE] = 0  # the key of no value
         self.pairs.clear()
-        for id in range(n_rows):
-            key = key_of(values[id])
+        for index in range(n_rows):
+            key = keys[index]
             place = (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - HASH_BITS)
             while seen[code_of_hash[place]] != key:
                 if code_of_hash[place] != NO_CODE:
@@ -145,129 +144,125 @@ cdef class Encoder:
                 if key != UINT64_MAX:
                     if <int64_t>self.pairs.size() == limit:
                         return False
-                    self.pairs.push_back(pair[double, int32_t](values[id], n_codes))
+                    self.pairs.push_back(Keyed(key, n_codes))
                 code_of_hash[place], seen[n_codes] = n_codes, key
                 n_codes += 1
-            codes[id] = code_of_hash[place]
+            first_codes[index] = code_of_hash[place]
 
         sort(self.pairs.begin(), self.pairs.end())
         memset(final_code, self.pairs.size(), sizeof(final_code))
         feature.values.reserve(self.pairs.size())
-        for code in range(<int32_t>self.pairs.size()):
+        for index in range(<Py_ssize_t>self.pairs.size()):
+            feature.values.push_back(value_of(self.pairs[index].first))
             if feature.n_categories >= 0:
-                check_category(feature, self.pairs[code].first)
-            feature.values.push_back(self.pairs[code].first + 0.0)
-            final_code[self.pairs[code].second] = code
-        for id in range(n_rows):
-            codes[id] = final_code[codes[id]]
+                category_of(feature, self.pairs[index].first)
+            final_code[self.pairs[index].second] = index
+        cdef const int32_t* rows = self.dataset.rows.data()
+        cdef uint8_t* codes = feature.codes
+        for index in range(n_rows):
+            codes[index] = final_code[first_codes[rows[index]]]
         feature.layout, feature.length = BINS, 0
         return True
 
-    cdef int _sort(self, Feature* feature, const double* values) except -1 nogil:
+    cdef int _sort(self, Feature* feature, const uint64_t* keys) except -1 nogil:
         """List the known rows by value, then by id.
 
         NumPy's sort of integers is vectorised, and several times faster than an
         argsort. So the id takes the place of each key's lowest bits.
         """
-        cdef int32_t n_rows = self.dataset.n_rows, n_known = 0, id
-        cdef uint64_t* keys = self.keys
+        cdef Py_ssize_t n_rows = self.dataset.n_rows, n_known = 0, index
+        cdef const int32_t* id_of_row = self.dataset.id_of_row.data()
+        cdef uint64_t* packed = self.packed
         cdef uint64_t lowest = UINT64_MAX, highest = 0, lost = 0, key
-        for id in range(n_rows):
-            key = keys[id] = key_of(values[id])
-            lowest = min(lowest, key)
-            highest = max(highest, key + 1)  # NaN's key wraps round to 0
+        for index in range(n_rows):
+            lowest = min(lowest, keys[index])
+            highest = max(highest, keys[index] + 1)  # NaN's key wraps round to 0
         cdef int id_bits = bit_length(n_rows)
         cdef int spare_bits = 64 - bit_length((highest - 1 - lowest) | 1)
-        cdef uint64_t id_mask = (<uint64_t>1 << id_bits) - 1
-        for id in range(n_rows):
-            if keys[id] != UINT64_MAX:
-                key = (keys[id] - lowest) << spare_bits
-                lost |= key
-                keys[n_known] = (key & ~id_mask) | id
-                n_known += 1
+        cdef uint64_t id_mask = (<uint64_t>1 << id_bits) - 1, is_known
+        for index in range(n_rows):
+            key, is_known = (keys[index] - lowest) << spare_bits, keys[index] < highest
+            lost |= key & -is_known
+            packed[n_known] = (key & ~id_mask) | id_of_row[index]
+            n_known += is_known
         with gil:
-            self.key_array[:n_known].sort()
+            self.packed_array[:n_known].sort()
 
         cdef int32_t* ids = feature.entries.ids
-        cdef int32_t index, n_alike = 0
+        cdef uint64_t alike = 0  # its top bit tells whether any neighbours are
         for index in range(n_known):
-            ids[index] = keys[index] & id_mask
+            ids[index] = packed[index] & id_mask
         for index in range(1, n_known):
-            n_alike += (keys[index] ^ keys[index - 1]) <= id_mask
+            alike |= ((packed[index] ^ packed[index - 1]) >> id_bits) - 1
         feature.length = n_known
+        cdef bint has_ties = alike >> 63 and self._rank_ties(
+            feature, keys, id_bits, not lost & id_mask
+        )
         if feature.n_categories >= 0:
-            if n_alike and lost & id_mask:
-                self._rank_ties(feature, values, id_bits, False)
             for index in range(n_known):
-                check_category(feature, values[ids[index]])
-                feature.entries.ranks[index] = <int32_t>values[ids[index]]
-        elif not n_alike or not self._rank_ties(
-            feature, values, id_bits, not lost & id_mask
-        ):
+                feature.entries.ranks[index] = category_of(
+                    feature, keys[self.dataset.rows[ids[index]]]
+                )
+        elif not has_ties:
             feature.entries.ranks = ids
         return 0
 
     cdef int _rank_ties(
-        self, Feature* feature, const double* values, int id_bits, bint exact
+        self, Feature* feature, const uint64_t* keys, int id_bits, bint exact
     ) except -1 nogil:
-        """Order the runs of equal keys by value, and write ranks if any values tie.
+        """Order the runs that look alike by value, and write ranks if any values tie.
 
-        Returns whether they do. If the keys are exact, equal keys are equal values.
+        Returns whether they do. If no bits were lost, alike values are equal.
         """
-        cdef uint64_t* keys = self.keys
+        cdef const int32_t* rows = self.dataset.rows.data()
+        cdef uint64_t* ends_run = self.packed
         cdef int32_t* ids = feature.entries.ids
-        cdef int32_t length = feature.length, start = 0, stop, index, rank = 0
+        cdef int32_t* ranks = feature.entries.ranks
+        cdef Py_ssize_t length = feature.length, start = 0, stop, index, rank = 0
         cdef bint mixed, has_ties = exact
-        # From here on a key is 1 where the value differs from the next, and else 0.
         for index in range(length - 1):
-            keys[index] = (keys[index] ^ keys[index + 1]) >> id_bits != 0
-        keys[length - 1] = 1
+            ends_run[index] = (ends_run[index] ^ ends_run[index + 1]) >> id_bits != 0
+        ends_run[length - 1] = True
         while not exact and start < length:
             stop, mixed = start, False
-            while not keys[stop]:
+            while not ends_run[stop]:
                 stop += 1
-                mixed |= values[ids[stop]] != values[ids[start]]
+                mixed |= keys[rows[ids[stop]]] != keys[rows[ids[start]]]
             if mixed:
                 self.pairs.clear()
                 for index in range(start, stop + 1):
-                    self.pairs.push_back(
-                        pair[double, int32_t](values[ids[index]], ids[index])
-                    )
+                    self.pairs.push_back(Keyed(keys[rows[ids[index]]], ids[index]))
                 sort(self.pairs.begin(), self.pairs.end())
-                for index in range(start, stop + 1):
-                    ids[index] = self.pairs[index - start].second
-                for index in range(start, stop):
-                    keys[index] = values[ids[index]] != values[ids[index + 1]]
-                    has_ties |= not keys[index]
+                for index in range(stop + 1 - start):
+                    ids[start + index] = self.pairs[index].second
+                for index in range(stop - start):
+                    mixed = self.pairs[index].first != self.pairs[index + 1].first
+                    ends_run[start + index] = mixed
+                    has_ties |= not mixed
             else:
                 has_ties |= stop > start
             start = stop + 1
-        if has_ties:
-            for index in range(length):
-                feature.entries.ranks[index] = rank
-                rank += keys[index]
+        for index in range(length if has_ties else 0):
+            ranks[index] = rank
+            rank += ends_run[index]
         return has_ties
 
     cdef int _sort_sparse(self, Feature* feature, const Column* column) except -1 nogil:
         cdef const double* values = <const double*>column.data
-        cdef int32_t index, rank = 0
-        cdef double value, previous = 0.0
-        self._find_ids()
+        cdef int32_t index, rank = 0, id
+        cdef uint64_t key, previous = 0
         self.pairs.clear()
         for index in range(column.n_stored):
             if values[index] != 0:
-                self.pairs.push_back(
-                    pair[double, int32_t](
-                        values[index], self.id_of_row[column.rows[index]]
-                    )
-                )
+                id = self.dataset.id_of_row[column.rows[index]]
+                self.pairs.push_back(Keyed(key_of(values[index]), id))
         sort(self.pairs.begin(), self.pairs.end())
         feature.length = self.pairs.size()
         for index in range(feature.length):
-            value = self.pairs[index].first
-            if value != previous:
-                rank = index + 1 if value > 0 else index - feature.length
+            key = self.pairs[index].first
+            if key != previous:
+                rank = index + 1 if key > key_of(0.0) else index - feature.length
             feature.entries.ids[index] = self.pairs[index].second
             feature.entries.ranks[index] = rank
-            previous = value
+            previous = key
         return 0

@@ -18,6 +18,7 @@ cdef struct LogPiece:
     double logarithm
 
 cdef double WHOLE_TERMS[N_WHOLE]  # x·log2(x) of the whole numbers
+cdef double WHOLE_STEPS[N_WHOLE]  # from each of those terms to the next
 cdef LogPiece LOG_PIECES[1 << LOG_BITS]  # at the middles of equal parts of [1, 2)
 
 

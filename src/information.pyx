@@ -11,6 +11,7 @@ cdef void fill_tables() noexcept:
         LOG_PIECES[index] = LogPiece(1 / middle, log2(middle))
     for index in range(2, N_WHOLE):
         WHOLE_TERMS[index] = xlog2x(index)
+        WHOLE_STEPS[index - 1] = WHOLE_TERMS[index] - WHOLE_TERMS[index - 1]
 
 
 fill_tables()

@@ -73,24 +73,19 @@ cdef void sort_by_threshold(
 ) noexcept nogil:
     cdef Column column = self.table.columns[node.feature]
     cdef double threshold = <float>node.threshold if node.float32 else node.threshold
-    cdef int32_t index, n_low = 0, n_high = 0, n_unknown = 0
+    cdef Py_ssize_t index, n_low = 0, n_high = 0
+    cdef Item* unknown = spare + count
     cdef double value
     cdef Item item
     for index in range(count):
         item = items[index]
         value = value_at(&column, row_of(item))
-        if value != value:
-            n_unknown += 1
-            spare[count - n_unknown] = item
-            continue
-        items[n_low] = spare[n_high] = item
+        items[n_low] = spare[n_high] = unknown[index - n_low - n_high] = item
         n_low += value <= threshold
         n_high += value > threshold
     memcpy(items + n_low, spare, n_high * sizeof(Item))
-    if n_unknown:
-        memcpy(
-            items + n_low + n_high, spare + count - n_unknown, n_unknown * sizeof(Item)
-        )
+    if n_low + n_high < count:
+        memcpy(items + n_low + n_high, unknown, (count - n_low - n_high) * sizeof(Item))
     self.bounds[1], self.bounds[2] = n_low, n_low + n_high
     self.bounds[3] = count
 
@@ -105,10 +100,10 @@ cdef int sort_by_branch(
     cdef const Node* node = &self.tree.nodes[index]
     cdef Item* spare
     if Item is Mover:
-        self.spare_movers.provide(count)
+        self.spare_movers.provide(2 * <size_t>count)
         spare = self.spare_movers.data()
     else:
-        self.spare_rows.provide(count)
+        self.spare_rows.provide(2 * <size_t>count)
         spare = self.spare_rows.data()
     poll(&self.work, 4 * <int64_t>count + node.n_children)
     self.bounds.assign(node.n_children + 3, 0)

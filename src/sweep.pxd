@@ -6,22 +6,25 @@ from libc.stdint cimport int32_t
 
 from sklearn_c45._kernels.cases cimport Case, Cell
 from sklearn_c45._kernels.comparing cimport smaller
-from sklearn_c45._kernels.information cimport WHOLE_TERMS, gini_mass, xlog2x
+from sklearn_c45._kernels.information cimport (
+    WHOLE_STEPS, WHOLE_TERMS, gini_mass, xlog2x,
+)
+from sklearn_c45._kernels.simd cimport simd
 
-# The weight of one class on each side of the cut. The type chooses the measure.
+# The weight of one class before the cut, and in all. The type chooses the measure.
 cdef struct WholeSides:
     int32_t left
-    int32_t right
+    int32_t total
     double terms
 
 cdef struct RealSides:
     double left
-    double right
+    double total
     double terms
 
 cdef struct GiniSides:
     double left
-    double right
+    double total
 
 ctypedef fused Sides:
     WholeSides
@@ -49,6 +52,10 @@ cdef struct Sweep:
     int32_t n_candidates
 
 
+cdef inline int32_t whole_above(double weight) noexcept nogil:
+    return <int32_t>weight + (<int32_t>weight < weight)
+
+
 cdef inline double term(const Sides* _, double weight) noexcept nogil:
     if Sides is WholeSides:
         return WHOLE_TERMS[<int32_t>weight]
@@ -65,21 +72,21 @@ cdef inline double mass(const Sides* _, double total, double terms) noexcept nog
         return term(_, total) - terms
 
 
-cdef inline double weight_at(Source source, int32_t position) noexcept nogil:
+cdef inline double weight_at(Source source, Py_ssize_t position) noexcept nogil:
     if Source is ListSource:
         return source.members[source.ids[position]].weight
     else:
         return source.cells[position].weight
 
 
-cdef inline int32_t label_at(Source source, int32_t position) noexcept nogil:
+cdef inline int32_t label_at(Source source, Py_ssize_t position) noexcept nogil:
     if Source is ListSource:
         return source.members[source.ids[position]].label
     else:
         return source.cells[position].label
 
 
-cdef inline int32_t rank_at(Source source, int32_t position) noexcept nogil:
+cdef inline int32_t rank_at(Source source, Py_ssize_t position) noexcept nogil:
     if Source is ListSource:
         return source.ranks[position]
     else:
@@ -93,51 +100,91 @@ cdef inline double sweep_cuts(
 
     The sweep and the classes must describe the cut before `start`.
     """
-    cdef Sides total, sides
+    cdef double left = sweep.left, total = sweep.left + sweep.right
     cdef double left_terms = sweep.left_terms, right_terms = sweep.right_terms
-    cdef double terms = left_terms + right_terms
+    cdef double terms = left_terms + right_terms, class_terms
     cdef double counted = sweep.counted, allowed = sweep.allowed
     cdef double* masses = sweep.masses
     cdef const double* whole_terms = WHOLE_TERMS
-    cdef double least = INFINITY, weight, cut_mass, lighter
+    cdef double least = INFINITY, weight, cut_mass, lighter, class_left
     cdef double penalty[2]
     penalty[0], penalty[1] = INFINITY, 0.0
-    cdef int32_t position, label, count, n_candidates = 0
+    cdef Py_ssize_t position, n_candidates = 0, count, n_class_left, n_left, n_total
+    cdef Sides* sides
     cdef bint is_cut
     if Sides is WholeSides:
-        total.left, total.right = <int32_t>sweep.left, <int32_t>sweep.right
-    else:
-        total.left, total.right = sweep.left, sweep.right
+        n_left, n_total = <Py_ssize_t>left, <Py_ssize_t>total
     for position in range(start, stop):
-        weight, label = weight_at(source, position), label_at(source, position)
-        sides = classes[label]
+        weight = weight_at(source, position)
+        sides = &classes[label_at(source, position)]
+        left += weight
         if Sides is WholeSides:
-            count = <int32_t>weight
-            sides.left, sides.right = sides.left + count, sides.right - count
-            total.left, total.right = total.left + count, total.right - count
-            sides.terms = whole_terms[sides.left] + whole_terms[sides.right]
-            terms += sides.terms - classes[label].terms
-            cut_mass = whole_terms[total.left] + whole_terms[total.right] - terms
-            lighter = min(total.left, total.right)
-        else:
-            sides.left, sides.right = sides.left + weight, sides.right - weight
-            total.left, total.right = total.left + weight, total.right - weight
-            lighter = smaller(total.left, total.right)
-        if Sides is RealSides:
-            sides.terms = xlog2x(sides.left) + xlog2x(sides.right)
-            terms += sides.terms - classes[label].terms
-            cut_mass = xlog2x(total.left) + xlog2x(total.right) - terms
-        elif Sides is GiniSides:
-            left_terms += weight * (2 * sides.left - weight)
-            right_terms -= weight * (2 * sides.right + weight)
-            cut_mass = (
-                gini_mass(total.left, left_terms) + gini_mass(total.right, right_terms)
+            count = <Py_ssize_t>weight
+            n_left += count
+            sides.left = n_class_left = sides.left + count
+            class_terms = (
+                whole_terms[n_class_left] + whole_terms[sides.total - n_class_left]
             )
-        classes[label] = sides
+            terms += class_terms - sides.terms
+            sides.terms = class_terms
+            cut_mass = whole_terms[n_left] + whole_terms[n_total - n_left] - terms
+        elif Sides is RealSides:
+            sides.left = class_left = sides.left + weight
+            class_terms = xlog2x(class_left) + xlog2x(sides.total - class_left)
+            terms += class_terms - sides.terms
+            sides.terms = class_terms
+            cut_mass = xlog2x(left) + xlog2x(total - left) - terms
+        else:
+            sides.left = class_left = sides.left + weight
+            left_terms += weight * (2 * class_left - weight)
+            right_terms -= weight * (2 * (sides.total - class_left) + weight)
+            cut_mass = (
+                gini_mass(left, left_terms) + gini_mass(total - left, right_terms)
+            )
+        lighter = smaller(left, total - left)
         is_cut = rank_at(source, position) != rank_at(source, position + 1)
         n_candidates += is_cut & (lighter >= counted)
         cut_mass += penalty[is_cut & (lighter >= allowed)]
         masses[position] = cut_mass
         least = smaller(least, cut_mass)
     sweep.n_candidates += n_candidates
+    return least
+
+
+cdef inline double sweep_unweighted(
+    Sweep* sweep, WholeSides* classes, ListSource source, int32_t start, int32_t stop
+) noexcept nogil:
+    """Do as `sweep_cuts` for cases of weight 1, whose positions tell their weights."""
+    cdef int32_t length = <int32_t>(sweep.left + sweep.right)
+    cdef int32_t least_side = whole_above(sweep.counted)
+    cdef int32_t first = max(start, least_side - 1)
+    cdef int32_t last = min(stop, length - least_side)
+    cdef bint has_ties = source.ranks != source.ids
+    if first < last:
+        sweep.n_candidates += (
+            simd.count_changes(source.ranks + first, last - first) if has_ties
+            else last - first
+        )
+    least_side = whole_above(sweep.allowed)
+    cdef const double* steps = WHOLE_STEPS
+    cdef const double* left_terms = &WHOLE_TERMS[1]
+    cdef const double* right_terms = &WHOLE_TERMS[length - 1]
+    cdef double* masses = sweep.masses
+    cdef double terms = sweep.left_terms + sweep.right_terms, least = INFINITY, cut_mass
+    cdef double penalty[2]
+    penalty[0], penalty[1] = INFINITY, 0.0
+    cdef WholeSides* sides
+    cdef Py_ssize_t position, left
+    for position in range(start, min(stop, length - least_side)):
+        sides = &classes[source.members[source.ids[position]].label]
+        left = sides.left
+        sides.left = left + 1
+        terms += steps[left] - steps[sides.total - 1 - left]
+        cut_mass = left_terms[position] + right_terms[-position] - terms
+        if has_ties:
+            cut_mass += penalty[source.ranks[position] != source.ranks[position + 1]]
+        if position + 1 < least_side:
+            cut_mass = INFINITY
+        masses[position] = cut_mass
+        least = smaller(least, cut_mass)
     return least
