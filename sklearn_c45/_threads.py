@@ -5,7 +5,9 @@ Each call has its own pool: a lasting pool, or OpenMP's, hangs in a forked proce
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from functools import cache
+from threading import Event
 from typing import TypeVar
 
 import joblib
@@ -13,8 +15,31 @@ import joblib
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# Several slices for each thread even out the load, and let Ctrl-C in between.
+# Several slices for each thread even out the load.
 _MOST_BLOCKS_IN_A_SLICE = 64
+
+
+# Signals reach only the main thread; the others learn of them from these events.
+_stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())
+
+
+class Stopped(Exception):
+    """Ends a thread's work, because another thread failed or was interrupted."""
+
+
+def until_stopped(stop: Event, work: Callable[..., Result], *args: object) -> Result:
+    """Call a function, whose kernels raise Stopped soon after the event is set."""
+    token = _stops.set((*_stops.get(), stop))
+    try:
+        return work(*args)
+    finally:
+        _stops.reset(token)
+
+
+def check_stopped() -> None:
+    """Raise Stopped if this thread's work is no longer wanted."""
+    if any(stop.is_set() for stop in _stops.get()):
+        raise Stopped
 
 
 def count_threads(n_jobs: int | None) -> int:
@@ -32,11 +57,15 @@ def _count_processors() -> int:
 def run_jobs(
     work: Callable[[Job], Result], jobs: Iterable[Job], n_threads: int
 ) -> list[Result]:
-    """Return the result of each job. After an error, no further job starts."""
+    """Return the result of each job. An error or Ctrl-C stops them all."""
     if n_threads <= 1:
         return [work(job) for job in jobs]
+    stop = Event()
     with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, jobs))
+        try:
+            return list(pool.map(lambda job: until_stopped(stop, work, job), jobs))
+        finally:
+            stop.set()
 
 
 def run_in_slices(

@@ -4,16 +4,17 @@
 #     edges     0           1             2            3
 #     weight    <--- a ----> <---- D ----> <---- z ---->      for block 1
 #
-# Edges lie only between different values, so each is a cut too.
+# Edges lie only between different values, so each is a cut too. A long block that the
+# bound does not rule out is divided again.
 
 from libc.stdint cimport int32_t
 from libcpp.algorithm cimport lower_bound, upper_bound
 from libcpp.vector cimport vector
 
 from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.cases cimport Case, Cases, SortedList, is_unweighted
+from sklearn_c45._kernels.cases cimport Case, Cases, is_unweighted
 from sklearn_c45._kernels.comparing cimport larger, smaller
-from sklearn_c45._kernels.simd cimport simd
+from sklearn_c45._kernels.simd cimport Entries, simd
 from sklearn_c45._kernels.sweep cimport GiniSides, Sides, mass, term
 
 cdef enum:
@@ -35,34 +36,37 @@ cdef struct Blocks:
     Buffer[Edge] edges
     Buffer[double] before  # edges × classes: the class's weight before the edge
     Buffer[double] terms  # edges × classes: the class's terms on both sides
+
+cdef struct Counting:
     vector[double] running  # by label
     Buffer[Pair] pairs  # by case, at a weighted node of two classes
 
 
 cdef inline int place_edges(
-    Blocks* blocks, const SortedList* column, int32_t size
+    Blocks* blocks, Entries entries, int32_t start, int32_t end, int32_t size
 ) except -1 nogil:
     """Make blocks of about this size. A longer run of one value gets its own."""
-    cdef int32_t* ranks = column.entries.ranks
-    cdef int32_t length = column.length, start = 0, stop, count = 0
-    blocks.edges.provide(2 * (length // size) + 4)
-    blocks.edges[0].position = 0
-    while start < length:
-        stop = start + size if length - start > size + size // 2 else length
-        if stop < length and ranks[stop - 1] == ranks[stop]:
+    cdef int32_t* ranks = entries.ranks
+    cdef int32_t stop, count = 0
+    blocks.edges.provide(2 * ((end - start) // size) + 4)
+    cdef Edge* edges = blocks.edges.data()
+    edges[0].position = start
+    while start < end:
+        stop = start + size if end - start > size + size // 2 else end
+        if ranks != entries.ids and stop < end and ranks[stop - 1] == ranks[stop]:
             if ranks[start] == ranks[stop]:
-                stop = upper_bound(ranks + stop, ranks + length, ranks[stop]) - ranks
+                stop = upper_bound(ranks + stop, ranks + end, ranks[stop]) - ranks
             else:
                 stop = lower_bound(ranks + start, ranks + stop, ranks[stop]) - ranks
         count += 1
-        blocks.edges[count].position = start = stop
+        edges[count].position = start = stop
     blocks.count = count
     return 0
 
 
-cdef inline int pair_weights(Blocks* blocks, const Cases* cases) except -1 nogil:
-    blocks.pairs.provide(cases.count)
-    cdef Pair* pairs = blocks.pairs.data()
+cdef inline int pair_weights(Counting* counting, const Cases* cases) except -1 nogil:
+    counting.pairs.provide(cases.count)
+    cdef Pair* pairs = counting.pairs.data()
     cdef int32_t index
     for index in range(cases.classes[0].stop):
         pairs[index] = Pair(cases.members[index].weight, 0.0)
@@ -89,21 +93,23 @@ cdef inline void add_pairs(
 
 
 cdef inline int count_classes(
-    Blocks* blocks, const Cases* cases, const SortedList* column
+    Blocks* blocks, Counting* counting, const Cases* cases, const int32_t* all_ids,
+    const double* before_first,
 ) except -1 nogil:
-    """Find the weight of each class before each edge."""
+    """Find the weight of each class before each edge. NULL stands for zeros."""
     cdef Py_ssize_t n_classes = cases.classes.size(), position
     blocks.before.provide((blocks.count + 1) * n_classes)
     cdef double* before = blocks.before.data()
-    cdef double* running = blocks.running.data()
+    cdef double* running = counting.running.data()
     cdef const Case* members = cases.members.data()
     cdef const int32_t* ids
     cdef int32_t block, size, index, below, earlier
     cdef bint compares = is_unweighted(cases) and n_classes <= MOST_COMPARED_CLASSES
     for position in range(n_classes):
-        before[position] = running[cases.classes[position].label] = 0.0
+        before[position] = 0.0 if before_first == NULL else before_first[position]
+        running[cases.classes[position].label] = before[position]
     for block in range(blocks.count):
-        ids = column.entries.ids + blocks.edges[block].position
+        ids = all_ids + blocks.edges[block].position
         size = blocks.edges[block + 1].position - blocks.edges[block].position
         if compares:
             earlier = 0
@@ -114,7 +120,7 @@ cdef inline int count_classes(
                 before[n_classes + position] = before[position] + (below - earlier)
                 earlier = below
         elif n_classes == 2:
-            add_pairs(blocks.pairs.data(), ids, size, before)
+            add_pairs(counting.pairs.data(), ids, size, before)
         else:
             for index in range(size):
                 running[members[ids[index]].label] += members[ids[index]].weight

@@ -61,6 +61,11 @@ cdef inline bint is_unweighted(const Cases* cases) noexcept nogil:
     return cases.whole and cases.weight == cases.count
 
 
+cdef inline int64_t count_values(const Cases* cases) noexcept nogil:
+    """Return the size of the cases' table, as a measure of the work on it."""
+    return <int64_t>cases.count * (1 + cases.lists.size() + cases.histograms.size())
+
+
 cdef inline int32_t class_start(const Cases* cases, size_t position) noexcept nogil:
     return cases.classes[position - 1].stop if position else 0
 

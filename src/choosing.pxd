@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
 from sklearn_c45._kernels.buffer cimport Buffer
 from sklearn_c45._kernels.cases cimport Cases, Cell
 from sklearn_c45._kernels.categories cimport Breakdown
+from sklearn_c45._kernels.crew cimport Crew
 from sklearn_c45._kernels.cuts cimport CutFinder
 from sklearn_c45._kernels.grouping cimport Grouper
 from sklearn_c45._kernels.offer cimport Offer
@@ -17,13 +17,17 @@ cdef class Chooser:
     cdef Sample sample
     cdef Settings settings
     cdef bint thorough  # also keep the offers that do not stand
+    cdef Crew crew
+    cdef list assistants  # the choosers of other threads
+    cdef bint was_assisted
+    cdef const Cases* cases
     cdef CutFinder cuts
     cdef Grouper grouper
     cdef Breakdown breakdown
     cdef vector[uint8_t] many_valued
     cdef vector[Offer] offers, candidates
     cdef vector[Route] routes
-    cdef vector[pair[uint64_t, int32_t]] draws
+    cdef vector[uint64_t] draws  # each ends in the number of its column
     cdef Buffer[Cell] cells
     cdef vector[Cell] listed  # by label
     cdef double least_gain  # that makes an offer eligible

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, M_LN2
+from libc.stdint cimport uint32_t
 from libc.string cimport memset
 from libcpp.algorithm cimport sort
 
@@ -12,6 +13,7 @@ from sklearn_c45._kernels.categories cimport (
     break_down, multiway_gain, offer_binary, offer_multiway,
 )
 from sklearn_c45._kernels.comparing cimport at_least, larger
+from sklearn_c45._kernels.crew cimport share
 from sklearn_c45._kernels.dataset cimport SPARSE_LIST
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.tree cimport LEAF
@@ -21,6 +23,7 @@ cdef extern from "<algorithm>" namespace "std" nogil:
 
 cdef enum:
     MANY_CATEGORIES = 50  # from here on, the cardinality correction applies
+    FEW_DRAWS = 8
 
 
 cdef Cell* add_unlisted(
@@ -98,27 +101,27 @@ cdef int offer_categories(
 ) except -1 nogil:
     cdef const Settings* settings = &self.settings
     cdef Breakdown* column = &self.breakdown
-    cdef double share = 1.0
+    cdef double kept = 1.0
     cdef bint corrects = settings.cardinality_correction and (
         self.sample.n_present[offer.feature] >= MANY_CATEGORIES
     )
     if corrects:
-        share = share_beyond_chance(self, cases, histogram)
-        if share == 0 and not self.thorough:
+        kept = share_beyond_chance(self, cases, histogram)
+        if kept == 0 and not self.thorough:
             return 0
     if not corrects or settings.gini:
         break_down(column, cases, histogram, settings.gini, settings.missing_branch)
     offer.has_missing, offer.first_route = column.has_missing, self.routes.size()
     if settings.binary:
         offer_binary(column, settings, offer, self.routes, self.candidates)
-    elif settings.grouped and self.sample.n_categories[offer.feature] >= 3 and share:
+    elif settings.grouped and self.sample.n_categories[offer.feature] >= 3 and kept:
         self.grouper.make_offer(column, offer, self.routes)
     else:
         offer_multiway(column, settings, offer, self.routes)
     offer.n_routes = self.routes.size() - offer.first_route
-    offer.cost = offer.gain * (1 - share)
-    offer.gain *= share
-    offer.stands = offer.kind != LEAF and share > 0
+    offer.cost = offer.gain * (1 - kept)
+    offer.gain *= kept
+    offer.stands = offer.kind != LEAF and kept > 0
     return 0
 
 
@@ -153,29 +156,87 @@ cdef int collect_offer(Chooser self, const Cases* cases, size_t column) except -
     return poll(&self.work, 32 + 2 * <int64_t>histogram.n_cells)
 
 
+cdef int ask_columns(Chooser self, Py_ssize_t first, Py_ssize_t last) except -1 nogil:
+    cdef Py_ssize_t column
+    self.cuts.enter(self.cases)
+    for column in range(first, last):
+        collect_offer(self, self.cases, column)
+    return 0
+
+
+cdef int ask_part(
+    void* context, int part, Py_ssize_t first, Py_ssize_t last
+) except -1 nogil:
+    if part == 0:
+        return ask_columns(<Chooser>context, first, last)
+    cdef void* assistant
+    with gil:
+        assistant = find_assistant(<Chooser>context, part)
+    return ask_columns(<Chooser>assistant, first, last)
+
+
+cdef void* find_assistant(Chooser self, int part) except NULL:
+    if self.assistants[part] is None:
+        self.assistants[part] = Chooser(self.sample, self.settings, self.thorough)
+    cdef Chooser assistant = self.assistants[part]
+    assistant.cases = self.cases
+    self.was_assisted = True
+    return <void*>assistant
+
+
+cdef int take_assistants_offers(Chooser self) except -1 with gil:
+    cdef Chooser assistant
+    cdef Offer offer
+    for assistant in filter(None, self.assistants):
+        for offer in assistant.offers:
+            offer.first_route += self.routes.size()
+            self.offers.push_back(offer)
+        self.routes.insert(
+            self.routes.end(), assistant.routes.begin(), assistant.routes.end()
+        )
+        assistant.offers.clear()
+        assistant.routes.clear()
+    self.was_assisted = False
+    return 0
+
+
+cdef int ask_random_columns(Chooser self, uint64_t seed) except -1 nogil:
+    """Ask `max_features` random columns, and then more until one makes an offer."""
+    cdef const Cases* cases = self.cases
+    cdef size_t column, n_columns = cases.lists.size() + cases.histograms.size()
+    cdef size_t n_wanted = self.settings.max_features, n_asked = 0
+    self.draws.resize(n_columns)
+    cdef uint64_t* draws = self.draws.data()
+    cdef uint64_t draw
+    # The draw depends on the feature alone: its column varies with its layout.
+    for column in range(n_columns):
+        draws[column] = mix(seed, feature_of(cases, column)) >> 32 << 32 | column
+    self.cuts.enter(cases)
+    while n_asked < n_wanted or self.offers.empty() and n_asked < n_columns:
+        if n_asked < FEW_DRAWS:  # cheaper than sorting, having no jumps
+            for column in range(n_asked + 1, n_columns):
+                draw = draws[column]
+                draws[column] = max(draw, draws[n_asked])
+                draws[n_asked] = min(draw, draws[n_asked])
+        elif n_asked == FEW_DRAWS:
+            sort(draws + n_asked, draws + n_columns)
+        collect_offer(self, cases, <uint32_t>draws[n_asked])
+        n_asked += 1
+    return 0
+
+
 cdef int collect_offers(
     Chooser self, const Cases* cases, uint64_t seed
 ) except -1 nogil:
-    """Ask every column, or `max_features` random ones and more until one offers."""
-    cdef size_t column, n_columns = cases.lists.size() + cases.histograms.size()
-    cdef size_t n_wanted = self.settings.max_features
+    cdef Py_ssize_t n_columns = cases.lists.size() + cases.histograms.size()
+    self.cases = cases
     self.offers.clear()
     self.routes.clear()
-    self.cuts.enter(cases)
-    if n_columns <= n_wanted:
-        for column in range(n_columns):
-            collect_offer(self, cases, column)
-        return 0
-    # The draw depends on the feature alone: its position varies with its layout.
-    self.draws.resize(n_columns)
-    for column in range(n_columns):
-        self.draws[column].first = mix(seed, feature_of(cases, column))
-        self.draws[column].second = column
-    sort(self.draws.begin(), self.draws.end())
-    for column in range(n_columns):
-        if column >= n_wanted and not self.offers.empty():
-            break
-        collect_offer(self, cases, self.draws[column].second)
+    if n_columns > self.settings.max_features:
+        return ask_random_columns(self, seed)
+    share(self.crew, ask_part, <void*>self, n_columns, cases.count * cases.lists.size())
+    if self.was_assisted:
+        take_assistants_offers(self)
     return 0
 
 
@@ -199,10 +260,15 @@ cdef inline double score_of(Chooser self, const Offer* offer) noexcept nogil:
 
 @cython.final
 cdef class Chooser:
-    def __cinit__(self, Sample sample not None, Settings settings, bint thorough=False):
+    def __cinit__(
+        self, Sample sample not None, Settings settings, bint thorough=False,
+        Crew crew=None,
+    ):
         cdef int32_t n_labels = sample.dataset.n_classes, n_categories
         cdef bint many_valued, all_many_valued = True
         self.sample, self.settings, self.thorough = sample, settings, thorough
+        self.crew = crew or Crew(1)
+        self.assistants = [None] * self.crew.n_threads
         self.cuts = CutFinder(settings, n_labels, sample.n_classes, thorough)
         if settings.grouped:
             self.grouper = Grouper(settings)

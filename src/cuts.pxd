@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.blocks cimport Blocks
+from sklearn_c45._kernels.blocks cimport Blocks, Counting
 from sklearn_c45._kernels.buffer cimport Buffer
 from sklearn_c45._kernels.cases cimport Cases, Histogram, SortedList
 from sklearn_c45._kernels.offer cimport Offer
@@ -24,13 +24,14 @@ cdef class CutFinder:
     cdef bint thorough  # find the best cut even if it does not pay its cost
     cdef const Cases* cases
     cdef Known everything, part
-    cdef Blocks blocks
+    cdef Blocks blocks, fine_blocks
+    cdef Counting counting
     cdef Buffer[double] masses
     cdef vector[WholeSides] whole_sides  # by label
     cdef vector[RealSides] real_sides
     cdef vector[GiniSides] gini_sides
     cdef bint uses_table
-    cdef int32_t block_size
+    cdef int32_t block_size, fine_size
 
     cdef int enter(self, const Cases* cases) except -1 nogil
     cdef int offer_list(self, const SortedList* column, Offer* offer) except -1 nogil

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, sqrt
+from libcpp.algorithm cimport fill
 
 from sklearn_c45._kernels.blocks cimport (
     Edge, count_classes, least_possible, pair_weights, place_edges, score_edges,
@@ -9,7 +10,7 @@ from sklearn_c45._kernels.blocks cimport (
 from sklearn_c45._kernels.cases cimport is_unweighted
 from sklearn_c45._kernels.comparing cimport at_least, larger, least_to_reach, smaller
 from sklearn_c45._kernels.information cimport N_WHOLE, WHOLE_TERMS, xlog2x
-from sklearn_c45._kernels.simd cimport simd
+from sklearn_c45._kernels.simd cimport Entries, simd
 from sklearn_c45._kernels.sweep cimport (
     CellSource, ListSource, Sides, Source, Sweep,
     mass, rank_at, sweep_cuts, sweep_unweighted, term, weight_at,
@@ -100,6 +101,51 @@ cdef inline double sweep_stretch(
     return sweep_cuts(sweep, classes, source, start, stop)
 
 
+cdef inline bint is_hopeless(
+    const Sides* _, CutFinder self, const Known* known, const Blocks* blocks,
+    int32_t block, double to_beat,
+) noexcept nogil:
+    # The bound is often exact, and a cut within the tolerance of the best may win.
+    return least_possible(
+        _, blocks, block, known.classes.data(), known.weight, self.cases.classes.size()
+    ) > to_beat + 2 * self.settings.tolerance * self.cases.weight
+
+
+cdef double sweep_finely(
+    Sides* classes, CutFinder self, const Known* known, ListSource source,
+    int32_t block, double to_beat, Sweep* sweep,
+) except? -1 nogil:
+    """Return the least mass inside an inner block, unless it cannot win."""
+    cdef Blocks* fine = &self.fine_blocks
+    cdef Py_ssize_t n_classes = self.cases.classes.size()
+    cdef int32_t start = self.blocks.edges[block].position
+    cdef int32_t stop = self.blocks.edges[block + 1].position
+    cdef Entries entries = Entries(<int32_t*>source.ids, <int32_t*>source.ranks)
+    place_edges(fine, entries, start, stop, self.fine_size)
+    count_classes(
+        fine, &self.counting, self.cases, source.ids,
+        &self.blocks.before[block * n_classes],
+    )
+    score_edges(classes, fine, known.classes.data(), n_classes)
+    fill(sweep.masses + start, sweep.masses + stop - 1, INFINITY)
+    cdef const Edge* edges = fine.edges.data()
+    cdef double least = INFINITY, edge_mass
+    for block in range(1, fine.count):
+        edge_mass = edges[block].left_mass + edges[block].right_mass
+        sweep.masses[edges[block].position - 1] = edge_mass
+        least = smaller(least, edge_mass)
+    for block in range(fine.count):
+        start, stop = edges[block].position, edges[block + 1].position - 1
+        if source.ranks[start] != source.ranks[stop] and not is_hopeless(
+            classes, self, known, fine, block, smaller(least, to_beat)
+        ):
+            place_cut(classes, self, known, &fine.before[block * n_classes], sweep)
+            least = smaller(
+                least, sweep_stretch(classes, self, source, start, stop, sweep)
+            )
+    return least
+
+
 cdef double sweep_blocks(
     Sides* classes, CutFinder self, const Known* known, ListSource source, Sweep* sweep
 ) except? -1 nogil:
@@ -132,25 +178,27 @@ cdef double sweep_blocks(
     cdef double bar = INFINITY
     if not self.thorough and not self.settings.gini:
         bar = mass_apart(self, known) - cost_of(self, n_candidates)
-    # The bound is often exact, and a cut within the tolerance of the best may win.
-    cdef double margin = 2 * self.settings.tolerance * self.cases.weight
     cdef bint is_inner
     for block in range(blocks.count):
         start, stop = edges[block].position, edges[block + 1].position - 1
         edges[block].least_inside = INFINITY
         is_inner = first_inner <= block < last_inner
-        if source.ranks[start] == source.ranks[stop] or is_inner and least_possible(
-            classes, blocks, block, known.classes.data(), known.weight, n_classes
-        ) > smaller(least, bar) + margin:
+        if is_inner and is_hopeless(
+            classes, self, known, blocks, block, smaller(least, bar)
+        ) or source.ranks[start] == source.ranks[stop]:
             continue
-        place_cut(classes, self, known, &blocks.before[block * n_classes], sweep)
-        sweep.n_candidates = 0
-        edges[block].least_inside = sweep_stretch(
-            classes, self, source, start, stop, sweep
-        )
+        if is_inner and stop - start > 3 * self.fine_size:
+            edges[block].least_inside = sweep_finely(
+                classes, self, known, source, block, smaller(least, bar), sweep
+            )
+        else:
+            place_cut(classes, self, known, &blocks.before[block * n_classes], sweep)
+            sweep.n_candidates = 0
+            edges[block].least_inside = sweep_stretch(
+                classes, self, source, start, stop, sweep
+            )
+            n_candidates += 0 if is_inner else sweep.n_candidates
         least = smaller(least, edges[block].least_inside)
-        if not is_inner:
-            n_candidates += sweep.n_candidates
     sweep.n_candidates = n_candidates
     return least
 
@@ -259,7 +307,7 @@ cdef class CutFinder:
         self.whole_sides.resize(n_labels)
         self.real_sides.resize(n_labels)
         self.gini_sides.resize(n_labels)
-        self.blocks.running.resize(n_labels)
+        self.counting.running.resize(n_labels)
         self.everything.classes.resize(n_labels)
         self.everything.terms.resize(n_labels)
         self.part = self.everything
@@ -279,12 +327,13 @@ cdef class CutFinder:
         else:
             describe(self.real_sides.data(), self, &self.everything)
         # Longer blocks have fewer edges to score, but a looser bound.
-        cdef double size = larger(0.5 * sqrt(cases.count), 4.0 * n_classes)
-        self.block_size = <int32_t>size
-        if is_unweighted(cases):
-            self.block_size = 16 * max(2, (self.block_size + 8) // 16)
+        self.block_size, self.fine_size = <int32_t>sqrt(cases.count), 4 * n_classes
+        if is_unweighted(cases):  # classes are then counted 16 cases at a time
+            self.block_size = self.block_size // 16 * 16
+            self.fine_size = (self.fine_size + 15) // 16 * 16
         elif n_classes == 2 and not cases.lists.empty():
-            pair_weights(&self.blocks, cases)
+            pair_weights(&self.counting, cases)
+        self.block_size = max(self.block_size, self.fine_size)
         return 0
 
     cdef int offer_list(self, const SortedList* column, Offer* offer) except -1 nogil:
@@ -293,9 +342,12 @@ cdef class CutFinder:
         cdef size_t position, n_classes = self.cases.classes.size()
         if in_blocks or column.length < self.cases.count:
             place_edges(
-                &self.blocks, column, self.block_size if in_blocks else column.length
+                &self.blocks, column.entries, 0, column.length,
+                self.block_size if in_blocks else column.length,
             )
-            count_classes(&self.blocks, self.cases, column)
+            count_classes(
+                &self.blocks, &self.counting, self.cases, column.entries.ids, NULL
+            )
         if column.length < self.cases.count:
             known = &self.part
             for position in range(n_classes):

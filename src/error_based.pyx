@@ -7,6 +7,8 @@ test has sorted the range, each branch is pruned in turn, the largest last:
     | branch 0 | branch 1 | ... | unknown |    then    | others | largest | unknown |
 
 With unknown cases, a smaller branch works on a copy beyond the ranges in use.
+
+An idle thread may take a smaller branch away, with copies of its subtree and cases.
 """
 
 cimport cython
@@ -19,6 +21,7 @@ from libcpp.vector cimport vector
 from sklearn_c45._kernels.buffer cimport Buffer
 from sklearn_c45._kernels.cases cimport is_whole
 from sklearn_c45._kernels.comparing cimport at_least, larger, smaller
+from sklearn_c45._kernels.crew cimport Crew, can_help
 from sklearn_c45._kernels.estimates cimport Confidence, estimated_errors
 from sklearn_c45._kernels.raising cimport Trial
 from sklearn_c45._kernels.rerouting cimport (
@@ -46,6 +49,7 @@ cdef struct Frame:
     int32_t n_others  # the cases of the other branches, once the largest is entered
     size_t first_bound, first_unknown
     double known
+    int32_t n_away  # the branches that other threads have taken
 
 cdef struct Unknown:
     double weight  # at the test, before it is shared out
@@ -54,6 +58,9 @@ cdef struct Unknown:
 
 @cython.final
 cdef class Pruner:
+    cdef Crew crew
+    cdef list away  # the branches that other threads have: node, pruner and future
+    cdef Range root
     cdef Rerouter rerouter
     cdef Tree tree
     cdef Trial trial  # None without subtree raising
@@ -70,19 +77,23 @@ cdef class Pruner:
     cdef vector[Unknown] unknowns
     cdef Tallier tallier
 
-    def __cinit__(self, Tree tree, Sample sample, Confidence confidence, bint raising):
-        self.rerouter = Rerouter(tree, sample)
+    def __cinit__(
+        self, Tree tree, int32_t root, Sample sample, Confidence confidence,
+        bint raising, Crew crew,
+    ):
+        self.crew, self.away = crew, []
+        self.rerouter = Rerouter(tree, root, sample)
+        self.weights.provide(sample.dataset.n_rows)
         self.tree, self.confidence = self.rerouter.tree, confidence
         self.labels = &sample.dataset.labels[0]
         if raising:
             self.trial = Trial(self.rerouter, confidence)
         prepare(&self.tallier, tree.n_classes)
 
-    cdef int run(self, Sample sample) except -1 nogil:
+    cdef int take_sample(self, Sample sample) except -1 nogil:
         cdef int32_t row, count = 0
         cdef bint whole = True
         self.rows.provide(sample.n_cases + 1)
-        self.weights.provide(sample.dataset.n_rows)
         for row in range(sample.dataset.n_rows):
             self.weights[row] = weight_of(sample, row)
             self.rows[count] = row
@@ -90,10 +101,53 @@ cdef class Pruner:
             whole &= is_whole(self.weights[row])
         self.unweighted = whole and sample.weight == count
         self.charges_rise = whole or self.confidence.log_factor >= log(0.05)
-        self.enter(0, Range(0, count, count, False))
-        while not self.frames.empty():
-            self.step(&self.frames.back())
-        return finish_tree(self.rerouter, self.confidence.j48)
+        self.root = Range(0, count, count, False)
+        return 0
+
+    def run(self):
+        with nogil:
+            self.enter(0, self.root)
+            while not self.frames.empty():
+                self.step(&self.frames.back())
+
+    cdef int hand_over(self, int32_t index, const Range* cases) except -1 with gil:
+        cdef Pruner other = Pruner(
+            self.tree, index, self.rerouter.sample, self.confidence,
+            self.trial is not None, self.crew,
+        )
+        other.unweighted, other.charges_rise = self.unweighted, self.charges_rise
+        other.root = Range(0, cases.count, cases.count, cases.fractional)
+        other.rows.provide(cases.count)
+        cdef int32_t position, row
+        for position in range(cases.count):
+            row = other.rows[position] = self.rows[cases.start + position]
+            other.weights[row] = self.weights[row]
+        self.away.append((index, other, self.crew.start(other.run)))
+        return 0
+
+    cdef int take_back(self) except -1 with gil:
+        """Wait for the latest branch that was handed over, and graft it on."""
+        cdef Pruner other
+        cdef int32_t index, position
+        index, other, future = self.away.pop()
+        self.crew.wait_for(future)
+        self.tree.graft(index, other.tree)
+        cdef Account account
+        for position in range(<int32_t>other.tree.nodes.size()):
+            account = other.rerouter.accounts[position]
+            account.since = self.clock
+            if position:
+                self.rerouter.accounts.push_back(account)
+            else:
+                account.known = self.rerouter.accounts[index].known
+                self.rerouter.accounts[index] = account
+        if other.clock:
+            self.clock += 1
+            self.met_unknown.resize(self.weights.size())
+            for position in range(other.root.count):
+                if other.met_unknown[other.rows[position]]:
+                    self.met_unknown[other.rows[position]] = self.clock
+        return 0
 
     cdef int enter(self, int32_t index, Range cases) except -1 nogil:
         """Start to prune a node with these cases."""
@@ -118,9 +172,11 @@ cdef class Pruner:
         sort_by_branch(self.rerouter, index, rows, cases.count)
         cdef const Node* node = &self.tree.nodes[index]
         cdef int32_t* bounds = self.rerouter.bounds.data()
-        cdef Frame frame = Frame(
-            cases, index, 0, 0, 0, self.bounds.size(), self.unknowns.size(), 0.0
-        )
+        cdef Frame frame
+        frame.cases, frame.node, frame.known = cases, index, 0.0
+        frame.next_branch = frame.n_away = 0
+        frame.first_bound = self.bounds.size()
+        frame.first_unknown = self.unknowns.size()
         self.bounds.insert(self.bounds.end(), bounds, bounds + node.n_children + 1)
         self.weigh_branches(&frame, node, bounds)
         if bounds[node.n_children] < cases.count:
@@ -166,6 +222,8 @@ cdef class Pruner:
             branch += 1
         frame.next_branch = branch + 1
         if branch > node.n_children:
+            for _ in range(frame.n_away):
+                self.take_back()
             return self.decide(frame[0])
         if branch == node.n_children:
             branch = frame.largest
@@ -196,6 +254,14 @@ cdef class Pruner:
             )
         cdef int32_t child = node.first_child + branch
         self.share_unknowns(frame, self.rerouter.accounts[child].known / frame.known)
+        if (
+            branch != frame.largest
+            and can_help(self.crew, 16 * <int64_t>part.count)
+            and part.count >= self.rerouter.sample.n_cases // 256
+            and not self.rerouter.accounts[child].count
+        ):
+            frame.n_away += 1
+            return self.hand_over(child, &part)
         return self.enter(child, part)
 
     cdef void share_unknowns(self, const Frame* frame, double share) noexcept nogil:
@@ -295,9 +361,12 @@ def prune_by_estimates(
     Py_ssize_t n_threads=1,
 ):
     """Return the pruned tree. The sample must be the one that it was grown on."""
-    cdef Pruner pruner = Pruner(tree, sample, confidence, raising)
-    with nogil:
-        pruner.run(sample)
+    tree.check_table(sample.dataset.table)
+    cdef Crew crew = Crew(n_threads)
+    cdef Pruner pruner = Pruner(tree, 0, sample, confidence, raising, crew)
+    pruner.take_sample(sample)
+    crew.run(pruner.run)
+    finish_tree(pruner.rerouter, confidence.j48)
     return pruner.tree.ordered(NULL)
 
 

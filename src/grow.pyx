@@ -5,17 +5,22 @@ A job for one child chooses that child's test and becomes the job for all its ch
 A job for several is halved: the side with fewer cases is copied out and goes on top of
 the stack. So the stack is about log2(cases) high whatever the depth of the tree, and a
 test with many branches never holds many copies of its unknown cases.
+
+When a thread is idle, it is given the lowest job on the stack, and grows a tree of its
+own that is grafted on at the end.
 """
 
 cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.deque cimport deque
+from libcpp.utility cimport move
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.cases cimport Cases, ClassRun
+from sklearn_c45._kernels.cases cimport Cases, ClassRun, count_values
 from sklearn_c45._kernels.choosing cimport Chooser, mix
 from sklearn_c45._kernels.comparing cimport at_least, larger
+from sklearn_c45._kernels.crew cimport Crew, can_help
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.offer cimport Offer
 from sklearn_c45._kernels.partition cimport Halving, Partitioner
@@ -48,6 +53,8 @@ cdef struct Arrivals:
 cdef class Grower:
     cdef Sample sample
     cdef Settings settings
+    cdef Crew crew
+    cdef list parts  # the nodes that other growers took over, with those growers
     cdef Chooser chooser
     cdef Partitioner partitioner
     cdef Tree tree
@@ -56,10 +63,9 @@ cdef class Grower:
     cdef vector[Gap] gaps
     cdef int64_t work
 
-    def __cinit__(self, Sample sample not None, Settings settings):
+    def __cinit__(self, Sample sample not None, Settings settings, Crew crew):
         self.sample, self.settings = sample, settings
-        self.chooser = Chooser(sample, settings)
-        self.partitioner = Partitioner(sample.dataset, settings.missing_branch)
+        self.crew, self.parts = crew, []
         self.tree = Tree.__new__(Tree)
         self.tree.n_features = sample.dataset.features.size()
         self.tree.n_classes = sample.dataset.n_classes
@@ -68,17 +74,32 @@ cdef class Grower:
         make_leaf(&self.tree.nodes[0])
         self.jobs.resize(1)
 
+    def run(self):
+        """Grow the tree of the first job, or of the whole sample if there is none."""
+        self.chooser = Chooser(self.sample, self.settings, crew=self.crew)
+        self.partitioner = Partitioner(
+            self.sample.dataset, self.settings.missing_branch, self.crew
+        )
+        with nogil:
+            if not self.jobs[0].cases.count:
+                self.start()
+            self.do_jobs()
+            self.jobs.clear()
+        self.chooser = self.partitioner = None
+
     cdef int start(self) except -1 nogil:
         cdef Job* root = &self.jobs[0]
         self.partitioner.start(self.sample, &root.cases)
         root.span = Span(0, 1, 0, 0, self.settings.seed)
         return self.settle(root)
 
-    cdef int run(self) except -1 nogil:
+    cdef int do_jobs(self) except -1 nogil:
         cdef Py_ssize_t top = 0
         cdef Job* job
         while top >= 0:
             job = &self.jobs[top]
+            if top and can_help(self.crew, self.crew.least_work):
+                self.offer_work(top)
             if job.span.stop - job.span.first == 1:
                 self.add_test(job)
             if job.span.stop == job.span.first:
@@ -90,6 +111,30 @@ cdef class Grower:
             poll(&self.work, 4 * <int64_t>job.cases.count)
             self.halve(job, &self.jobs[top])
         return place_thresholds(self.tree, self.gaps, self.sample, &self.settings)
+
+    cdef int offer_work(self, Py_ssize_t top) except -1 nogil:
+        cdef Job* job
+        cdef Py_ssize_t level
+        for level in range(top):
+            job = &self.jobs[level]
+            if job.span.stop - job.span.first == 1 and can_help(
+                self.crew, count_values(&job.cases)
+            ):
+                return self.hand_over(job)
+        return 0
+
+    cdef int hand_over(self, Job* job) except -1 with gil:
+        cdef Grower other = Grower(self.sample, self.settings, self.crew)
+        cdef Span span = job.span
+        other.tree = self.tree.ordered(NULL, span.first)
+        other.jobs[0].cases = move(job.cases)
+        other.jobs[0].span = Span(
+            0, 1, span.depth, span.first_sibling - span.first, span.seed
+        )
+        job.span.stop = span.first
+        self.parts.append((span.first, other))
+        self.crew.start(other.run)
+        return 0
 
     cdef int add_test(self, Job* job) except -1 nogil:
         """Give the job's node its test and the job to its children, or end the job."""
@@ -226,10 +271,15 @@ cdef class Grower:
 
 def grow(Sample sample not None, Settings settings, Py_ssize_t n_threads=1):
     """Return the tree as first grown, before collapsing and pruning."""
-    cdef Grower grower = Grower(sample, settings)
-    with nogil:
-        grower.start()
-        grower.run()
-        grower.jobs.clear()
-    grower.tree.absent_keys = sample.absent_keys
-    return grower.tree.ordered(NULL)
+    cdef Crew crew = Crew(n_threads)
+    cdef Grower root = Grower(sample, settings, crew), grower, other
+    crew.run(root.run)
+    growers = [root]
+    for grower in growers:  # which grows meanwhile
+        growers += [other for _, other in grower.parts]
+    for grower in reversed(growers):
+        for node, other in grower.parts:
+            grower.tree.graft(node, other.tree)
+        grower.parts = None
+    root.tree.absent_keys = sample.absent_keys
+    return root.tree.ordered(NULL)

@@ -1,7 +1,8 @@
 from libc.stdint cimport int32_t, int64_t
 
 from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.cases cimport Cases, SortedList
+from sklearn_c45._kernels.cases cimport Cases
+from sklearn_c45._kernels.crew cimport Crew
 from sklearn_c45._kernels.dataset cimport Dataset
 from sklearn_c45._kernels.histograms cimport Counter
 from sklearn_c45._kernels.sample cimport Sample
@@ -18,6 +19,7 @@ cdef struct Halving:
 cdef class Partitioner:
     cdef Dataset dataset
     cdef Counter counter
+    cdef Crew crew
     cdef bint missing_branch
     cdef bint spreads
     cdef Buffer[int32_t] heavy_route, light_route
@@ -30,4 +32,7 @@ cdef class Partitioner:
     cdef int divide_columns(
         self, Cases* light, bint keep_light, Cases* heavy, bint keep_heavy
     ) except -1 nogil
-    cdef bint _varies(self, const SortedList* column, int32_t n_cases) noexcept nogil
+    cdef int _transfer(
+        self, void* transfer, size_t n_lists, int64_t n_cases
+    ) except -1 nogil
+    cdef int _drop_constant_lists(self, Cases* cases) except -1 nogil

@@ -6,10 +6,12 @@ list's entry to its side and renumbers it, and the lists stay sorted.
 
 cimport cython
 from libc.float cimport DBL_MIN
-from libc.string cimport memcpy
+from libcpp.algorithm cimport copy_n
+from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.cases cimport Case, ClassRun, is_whole
+from sklearn_c45._kernels.cases cimport Case, ClassRun, SortedList, is_whole
 from sklearn_c45._kernels.comparing cimport larger
+from sklearn_c45._kernels.crew cimport share
 from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST, Feature
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.sample cimport weight_of
@@ -17,6 +19,13 @@ from sklearn_c45._kernels.simd cimport LIST_PADDING, Entries, simd
 from sklearn_c45._kernels.tree cimport SPREAD
 
 cdef Entries NOWHERE = Entries(NULL, NULL)
+
+# Lists to be sent along routes, as `simd.partition` does it.
+cdef struct Transfer:
+    const SortedList* sources
+    SortedList* kept
+    SortedList* moved  # or NULL
+    const int32_t* route  # or NULL to keep every entry as it is
 
 
 cdef inline size_t room_for(Entries entries, int32_t length) noexcept nogil:
@@ -30,6 +39,48 @@ cdef inline Entries place_like(
     cdef int32_t* ids = free[0]
     free[0] += room_for(entries, length)
     return Entries(ids, free[0] - length - LIST_PADDING)
+
+
+cdef int transfer_lists(
+    void* context, int _part, Py_ssize_t first, Py_ssize_t last
+) except -1 nogil:
+    cdef const Transfer* transfer = <Transfer*>context
+    cdef SortedList source
+    cdef SortedList* kept
+    cdef Py_ssize_t index
+    cdef int64_t work = 0
+    for index in range(first, last):
+        source, kept = transfer.sources[index], &transfer.kept[index]
+        if transfer.route == NULL:
+            copy_n(source.entries.ids, source.length, kept.entries.ids)
+            if source.entries.ranks != source.entries.ids:
+                copy_n(source.entries.ranks, source.length, kept.entries.ranks)
+        else:
+            kept.length = simd.partition(
+                source.entries, source.length, transfer.route, kept.entries,
+                NOWHERE if transfer.moved == NULL else transfer.moved[index].entries,
+            )
+        if transfer.moved != NULL:
+            transfer.moved[index].length = source.length - kept.length
+        poll(&work, source.length)
+    return 0
+
+
+cdef int make_room(Cases* cases, vector[SortedList]& sources) except -1 nogil:
+    """Give the cases a list for each source, long enough for its share of them."""
+    cdef SortedList column
+    cdef size_t index, room = 0
+    for column in sources:
+        room += room_for(column.entries, min(column.length, cases.count))
+    cases.entries.provide(room)
+    cases.lists = sources
+    cdef int32_t* free = cases.entries.data()
+    for index in range(sources.size()):
+        column = sources[index]
+        cases.lists[index].entries = place_like(
+            column.entries, min(column.length, cases.count), &free
+        )
+    return 0
 
 
 cdef void weigh(Cases* cases, bint unweighted, bint whole) noexcept nogil:
@@ -65,8 +116,9 @@ cdef void weigh(Cases* cases, bint unweighted, bint whole) noexcept nogil:
 
 @cython.final
 cdef class Partitioner:
-    def __cinit__(self, Dataset dataset not None, bint missing_branch):
+    def __cinit__(self, Dataset dataset not None, bint missing_branch, Crew crew=None):
         self.dataset, self.missing_branch = dataset, missing_branch
+        self.crew = crew or Crew(1)
         self.counter = Counter(dataset, missing_branch)
 
     cdef int start(self, Sample sample, Cases* root) except -1 nogil:
@@ -89,36 +141,18 @@ cdef class Partitioner:
         weigh(root, sample.row_weights == NULL, sample.row_weights == NULL)
 
         cdef const Feature* feature
-        cdef size_t index, room = 0
+        cdef vector[SortedList] sources
+        cdef size_t index
         for index in range(self.dataset.features.size()):
             feature = &self.dataset.features[index]
             if feature.layout != BINS:
-                room += room_for(feature.entries, min(feature.length, count))
-        root.entries.provide(room)
-        cdef int32_t* free = root.entries.data()
-        cdef SortedList column
-        for index in range(self.dataset.features.size()):
-            feature = &self.dataset.features[index]
-            if feature.layout == BINS:
-                continue
-            column = SortedList(
-                place_like(feature.entries, min(feature.length, count), &free),
-                feature.length, index,
-            )
-            if count < self.dataset.n_rows:
-                column.length = simd.partition(
-                    feature.entries, feature.length, self.heavy_route.data(),
-                    column.entries, NOWHERE,
-                )
-            else:
-                memcpy(column.entries.ids, feature.entries.ids, column.length * 4UL)
-                if column.entries.ranks != column.entries.ids:
-                    memcpy(
-                        column.entries.ranks, feature.entries.ranks, column.length * 4UL
-                    )
-            if self._varies(&column, count):
-                root.lists.push_back(column)
-            poll(&self.work, feature.length)
+                sources.push_back(SortedList(feature.entries, feature.length, index))
+        make_room(root, sources)
+        cdef Transfer transfer = Transfer(sources.data(), root.lists.data(), NULL, NULL)
+        if count < self.dataset.n_rows:
+            transfer.route = self.heavy_route.data()
+        self._transfer(&transfer, sources.size(), count)
+        self._drop_constant_lists(root)
         return self.counter.start(root)
 
     cdef int divide_cases(
@@ -186,48 +220,46 @@ cdef class Partitioner:
         poll(&self.work, (1 + light.count) * (1 + heavy.histograms.size()))
         self.counter.divide(light, keep_light, heavy, keep_heavy)
 
-        cdef SortedList column, part
-        cdef size_t room = 0, n_kept = 0
-        cdef int32_t n_stayed
+        cdef size_t n_lists = heavy.lists.size()
+        cdef int32_t n_cases = light.count + heavy.count
+        cdef SortedList* lists = heavy.lists.data()
+        cdef Transfer transfer = Transfer(lists, lists, NULL, self.heavy_route.data())
+        cdef Transfer copying
         if keep_light:
-            for column in heavy.lists:
-                room += room_for(column.entries, min(column.length, light.count))
-            light.entries.provide(room)
-        cdef int32_t* free = light.entries.data()
-        for column in heavy.lists:
-            part = SortedList(NOWHERE, 0, column.feature)
-            if keep_light:
-                part.entries = place_like(
-                    column.entries, min(column.length, light.count), &free
+            make_room(light, heavy.lists)
+            if self.spreads:
+                copying = Transfer(
+                    lists, light.lists.data(), NULL, self.light_route.data()
                 )
-            if self.spreads and keep_light:
-                part.length = simd.partition(
-                    column.entries, column.length, self.light_route.data(),
-                    part.entries, NOWHERE,
-                )
-            n_stayed = simd.partition(
-                column.entries, column.length, self.heavy_route.data(),
-                column.entries, NOWHERE if self.spreads else part.entries,
-            )
-            if not self.spreads:
-                part.length = column.length - n_stayed
-            poll(&self.work, 16 + column.length)
-            column.length = n_stayed
-            if keep_light and self._varies(&part, light.count):
-                light.lists.push_back(part)
-            if keep_heavy and self._varies(&column, heavy.count):
-                heavy.lists[n_kept] = column
-                n_kept += 1
-        heavy.lists.resize(n_kept)
+                self._transfer(&copying, n_lists, n_cases)
+            else:
+                transfer.moved = light.lists.data()
+        if keep_heavy or not self.spreads:
+            self._transfer(&transfer, n_lists, n_cases)
+        if not keep_heavy:
+            heavy.lists.clear()
+        self._drop_constant_lists(light)
+        self._drop_constant_lists(heavy)
         return 0
 
-    cdef bint _varies(self, const SortedList* column, int32_t n_cases) noexcept nogil:
-        """Tell whether the column can still divide the cases."""
-        if column.length == 0:
-            return False
-        if column.entries.ranks[0] != column.entries.ranks[column.length - 1]:
-            return True
-        return column.length < n_cases and (
-            self.missing_branch
-            or self.dataset.features[column.feature].layout == SPARSE_LIST
-        )
+    cdef int _transfer(
+        self, void* transfer, size_t n_lists, int64_t n_cases
+    ) except -1 nogil:
+        share(self.crew, transfer_lists, transfer, n_lists, n_cases * n_lists)
+        return poll(&self.work, n_cases * n_lists)
+
+    cdef int _drop_constant_lists(self, Cases* cases) except -1 nogil:
+        """Keep the lists that can still divide the cases."""
+        cdef size_t n_kept = 0
+        cdef SortedList column
+        for column in cases.lists:
+            cases.lists[n_kept] = column
+            n_kept += column.length > 0 and (
+                column.entries.ranks[0] != column.entries.ranks[column.length - 1]
+                or column.length < cases.count and (
+                    self.missing_branch
+                    or self.dataset.features[column.feature].layout == SPARSE_LIST
+                )
+            )
+        cases.lists.resize(n_kept)
+        return 0

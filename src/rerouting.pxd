@@ -33,6 +33,7 @@ cdef class Rerouter:
     cdef vector[Account] accounts  # by node
     cdef vector[int32_t] bounds
     cdef Buffer[int32_t] branches, spare_rows
+    cdef Buffer[double] values
     cdef Buffer[Mover] spare_movers
     cdef vector[int32_t] newcomers
     cdef int64_t work

@@ -17,11 +17,10 @@ from sklearn_c45._kernels.tree cimport (
 
 @cython.final
 cdef class Rerouter:
-    def __cinit__(self, Tree tree not None, Sample sample not None):
+    def __cinit__(self, Tree tree not None, int32_t root, Sample sample not None):
         self.sample, self.table = sample, sample.dataset.table
-        tree.check_table(self.table)
-        self.tree = tree.ordered(NULL)
-        self.accounts.resize(tree.nodes.size())
+        self.tree = tree.ordered(NULL, root)
+        self.accounts.resize(self.tree.nodes.size())
 
 
 cdef inline int32_t row_of(Item item) noexcept nogil:
@@ -68,18 +67,22 @@ cdef int widen(Rerouter self, int32_t index) except -1 nogil:
     return 0
 
 
-cdef void sort_by_threshold(
+cdef int sort_by_threshold(
     Rerouter self, const Node* node, Item* items, Item* spare, int32_t count
-) noexcept nogil:
+) except -1 nogil:
     cdef Column column = self.table.columns[node.feature]
     cdef double threshold = <float>node.threshold if node.float32 else node.threshold
     cdef Py_ssize_t index, n_low = 0, n_high = 0
     cdef Item* unknown = spare + count
     cdef double value
     cdef Item item
+    self.values.provide(count)
+    cdef double* values = self.values.data()
+    # In a loop of their own, many more of these reads can wait for memory at once.
     for index in range(count):
-        item = items[index]
-        value = value_at(&column, row_of(item))
+        values[index] = value_at(&column, row_of(items[index]))
+    for index in range(count):
+        item, value = items[index], values[index]
         items[n_low] = spare[n_high] = unknown[index - n_low - n_high] = item
         n_low += value <= threshold
         n_high += value > threshold
@@ -88,6 +91,7 @@ cdef void sort_by_threshold(
         memcpy(items + n_low + n_high, unknown, (count - n_low - n_high) * sizeof(Item))
     self.bounds[1], self.bounds[2] = n_low, n_low + n_high
     self.bounds[3] = count
+    return 0
 
 
 cdef int sort_by_branch(
@@ -108,8 +112,7 @@ cdef int sort_by_branch(
     poll(&self.work, 4 * <int64_t>count + node.n_children)
     self.bounds.assign(node.n_children + 3, 0)
     if node.kind == THRESHOLD:
-        sort_by_threshold(self, node, items, spare, count)
-        return 0
+        return sort_by_threshold(self, node, items, spare, count)
 
     cdef const Column* column = &self.table.columns[node.feature]
     self.branches.provide(count)

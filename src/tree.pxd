@@ -54,7 +54,8 @@ cdef class Tree:
     cdef dict cache
 
     cdef Tree blank(self)
-    cdef Tree ordered(self, const uint8_t* cut)
+    cdef Tree ordered(self, const uint8_t* cut, int32_t root=*)
+    cdef int graft(self, int32_t index, Tree part) except -1
     cdef int check_table(self, Table table) except -1
 
 

@@ -109,7 +109,7 @@ cdef class Tree:
         tree.absent_keys = self.absent_keys
         return tree
 
-    cdef Tree ordered(self, const uint8_t* cut):
+    cdef Tree ordered(self, const uint8_t* cut, int32_t root=0):
         """Return the reachable nodes in breadth-first order; cut ones become leaves."""
         cdef Tree tree = self.blank()
         cdef vector[int32_t] sources
@@ -119,8 +119,10 @@ cdef class Tree:
         cdef Tally* tallies
         cdef Route* routes
         with nogil:
-            tree.nodes.reserve(self.nodes.size())
-            sources.push_back(0)
+            if root == 0:
+                tree.nodes.reserve(self.nodes.size())
+                tree.tallies.reserve(self.tallies.size())
+            sources.push_back(root)
             while done < sources.size():
                 node = self.nodes[sources[done]]
                 if cut != NULL and cut[sources[done]]:
@@ -140,8 +142,30 @@ cdef class Tree:
                 tree.routes.insert(tree.routes.end(), routes, routes + node.n_routes)
                 tree.nodes.push_back(node)
                 done += 1
-            tree.nodes.shrink_to_fit()
+            if 2 * tree.nodes.size() < tree.nodes.capacity():
+                tree.nodes.shrink_to_fit()
+                tree.tallies.shrink_to_fit()
         return tree
+
+    cdef int graft(self, int32_t index, Tree part) except -1:
+        """Put a tree's root in a node's place, and append its other nodes in order."""
+        cdef int32_t offset = self.nodes.size() - 1
+        cdef size_t position
+        cdef Node node
+        for position in range(part.nodes.size()):
+            node = part.nodes[position]
+            node.first_child += offset
+            node.first_tally += self.tallies.size()
+            node.first_route += self.routes.size()
+            if position:
+                self.nodes.push_back(node)
+            else:
+                self.nodes[index] = node
+        self.tallies.insert(
+            self.tallies.end(), part.tallies.begin(), part.tallies.end()
+        )
+        self.routes.insert(self.routes.end(), part.routes.begin(), part.routes.end())
+        return 0
 
     cdef int check_table(self, Table table) except -1:
         """Refuse a table that lacks a column that the tree tests."""

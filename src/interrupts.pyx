@@ -1,0 +1,11 @@
+"""Lets Ctrl-C stop a loop that runs without the GIL, on any thread."""
+
+from cpython.exc cimport PyErr_CheckSignals
+
+from sklearn_c45._threads import check_stopped
+
+
+cdef int check_interrupts() except -1 with gil:
+    PyErr_CheckSignals()
+    check_stopped()
+    return 0
