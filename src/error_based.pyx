@@ -234,9 +234,13 @@ cdef class Pruner:
         part.start += bounds[branch]
         part.count = n_known + n_unknown
         part.fractional |= n_unknown > 0
-        if branch != frame.largest and n_unknown and self.rows.size() < (
-            part.free + part.count
-        ):
+        cdef bint may_go_away = branch != frame.largest and (
+            16 * <int64_t>part.count >= self.crew.least_work
+            and part.count >= self.rerouter.sample.n_cases // 256
+        )
+        # Whether or not it goes, the order of additions must then stay the same.
+        cdef bint is_copied = may_go_away or branch != frame.largest and n_unknown > 0
+        if is_copied and self.rows.size() < part.free + part.count:
             self.rows.resize(2 * (part.free + part.count))
         cdef int32_t* known = &self.rows[part.start]
         cdef int32_t* unknown = known + (bounds[node.n_children] - bounds[branch])
@@ -245,7 +249,7 @@ cdef class Pruner:
             swap_ranges(known, known + n_swapped, unknown - n_swapped)
             frame.n_others = frame.cases.count - part.count
             part.start = frame.cases.start + frame.n_others
-        elif n_unknown:
+        elif is_copied:
             part.start = part.free
             part.free += part.count
             copy(
@@ -255,9 +259,8 @@ cdef class Pruner:
         cdef int32_t child = node.first_child + branch
         self.share_unknowns(frame, self.rerouter.accounts[child].known / frame.known)
         if (
-            branch != frame.largest
+            may_go_away
             and can_help(self.crew, 16 * <int64_t>part.count)
-            and part.count >= self.rerouter.sample.n_cases // 256
             and not self.rerouter.accounts[child].count
         ):
             frame.n_away += 1

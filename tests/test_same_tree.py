@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from comparison import assert_same_tree, from_fitted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_tables import ERROR_BASED, TABLES, one_of, parameters
@@ -35,7 +34,7 @@ def eager_threads():
 def test_threads_give_the_same_tree(eager_threads, table, data, options, n_jobs):
     training, _ = data.draw(TABLES[table]).make()
     alone, together = fit(options, training), fit(options, training, n_jobs=n_jobs)
-    assert_same_tree(from_fitted(together), from_fitted(alone), atol=1e-12, rtol=1e-12)
+    np.testing.assert_equal(together.tree_.state(), alone.tree_.state())
 
 
 @pytest.mark.parametrize("missing", [0, 0.1])
