@@ -6,10 +6,13 @@ from sklearn_c45._kernels.outcomes cimport Outcomes
 from sklearn_c45._kernels.sample cimport Sample
 from sklearn_c45._kernels.table cimport Table
 
-# The cell of each case on one scale, and the extremes of each word's cases.
+cdef struct Extent:
+    int32_t lowest, highest
+
+# The cell of each case on one scale, and their extent in each word and summary word.
 cdef struct Cells:
     vector[int32_t] of_case
-    vector[int32_t] lowest, highest
+    vector[Extent] of_word, of_summary
 
 # The cases that meet a condition. The summaries have a bit for each word.
 cdef struct Cover:
@@ -34,13 +37,20 @@ cdef class Covers:
     cdef Outcomes outcomes
     cdef vector[Cells] cells  # by scale
     cdef vector[vector[uint64_t]] stored  # by outcome; empty until it is needed
+    cdef vector[vector[uint64_t]] spare  # covers of no case, to be used again
     cdef vector[int32_t] uses_left, holders  # by outcome
     cdef int64_t n_stored, work
 
     cdef int _read_cells(self, Table table, int32_t number) except -1 nogil
+    cdef void _add_range(
+        self, uint64_t* words, Cells* cells, int32_t first, int32_t stop
+    ) noexcept nogil
+    cdef void _add_word(
+        self, uint64_t* words, int32_t word, uint64_t bits
+    ) noexcept nogil
     cdef int _build(self, int32_t number) except -1 nogil
     cdef int acquire(self, int32_t node, Cover* cover) except -1 nogil
-    cdef void release(self, int32_t node) noexcept nogil
+    cdef int release(self, int32_t node) except -1 nogil
 
 
 cdef inline double weigh(Cases cases, int64_t word, uint64_t bits) noexcept nogil:

@@ -25,7 +25,17 @@ cdef enum:
     # Weights are rounded to this many bits of their total. Every sum of them is then
     # exact, so counts can be raised and lowered in any order without drifting.
     WEIGHT_BITS = 50
+    MOST_RANGES_COMPARED = 4  # with more, each case's cell is looked up in a table
     WORDS_KEPT = 1 << 23  # of the covers that wait for a later use
+
+
+cdef inline void widen(Extent* extent, Extent other) noexcept nogil:
+    extent.lowest = min(extent.lowest, other.lowest)
+    extent.highest = max(extent.highest, other.highest)
+
+
+cdef inline bint overlaps(Extent extent, int32_t first, int32_t stop) noexcept nogil:
+    return extent.highest >= first and extent.lowest < stop
 
 
 cdef object rank_leaves(Tree tree):
@@ -113,54 +123,81 @@ cdef class Covers:
         cdef Column column = table.columns[scale.feature]
         cdef Cells* cells = &self.cells[number]
         cdef const int32_t* rows = self.cases.rows.data()
-        cdef int32_t word, index, lowest, highest, last = self.cases.count - 1
+        cdef int32_t word, index, last = self.cases.count - 1
         cdef double values[64]
         cdef int32_t* found
+        cdef Extent extent
         cells.of_case.resize(64 * <size_t>self.cases.n_words)
         for word in range(self.cases.n_words):
             for index in range(64):
                 values[index] = value_at(&column, rows[min(64 * word + index, last)])
             found = &cells.of_case[64 * word]
             find_cells(scale, False, values, 64, found)
-            lowest = highest = found[0]
+            extent = Extent(found[0], found[0])
             for index in range(64):
-                lowest, highest = min(lowest, found[index]), max(highest, found[index])
-            cells.lowest.push_back(lowest)
-            cells.highest.push_back(highest)
+                widen(&extent, Extent(found[index], found[index]))
+            cells.of_word.push_back(extent)
+            if word % 64 == 0:
+                cells.of_summary.push_back(extent)
+            widen(&cells.of_summary.back(), extent)
         return poll(&self.work, 8 * <int64_t>self.cases.count)
+
+    cdef void _add_word(
+        self, uint64_t* words, int32_t word, uint64_t bits
+    ) noexcept nogil:
+        cdef uint64_t* summaries = words + self.cases.n_words + (word >> 6)
+        words[word] |= bits
+        summaries[0] |= bit(word & 63) * (bits != 0)
+        summaries[self.cases.n_summaries] &= ~(bit(word & 63) * (~words[word] == 0))
+
+    cdef void _add_range(
+        self, uint64_t* words, Cells* cells, int32_t first, int32_t stop
+    ) noexcept nogil:
+        cdef int32_t start, word
+        cdef Extent extent
+        for start in range(0, self.cases.n_words, 64):
+            if not overlaps(cells.of_summary[start >> 6], first, stop):
+                continue
+            for word in range(start, min(start + 64, self.cases.n_words)):
+                extent = cells.of_word[word]
+                if first <= extent.lowest and extent.highest < stop:
+                    self._add_word(words, word, ~<uint64_t>0)
+                elif overlaps(extent, first, stop):
+                    self._add_word(
+                        words, word, bits_within(&cells.of_case[64 * word], first, stop)
+                    )
 
     cdef int _build(self, int32_t number) except -1 nogil:
         cdef Outcome* outcome = &self.outcomes.outcomes[number]
         cdef Cells* cells = &self.cells[outcome.scale]
-        cdef int32_t n_words = self.cases.n_words, word, index, first, stop
-        self.stored[number].resize(n_words + 2 * self.cases.n_summaries)
-        self.n_stored += n_words
-        cdef uint64_t* words = self.stored[number].data()
-        cdef uint64_t* some_meet = words + n_words
-        cdef uint64_t* some_fail = some_meet + self.cases.n_summaries
-        cdef vector[uint8_t] meets
-        if outcome.bounds.size() > 8:
-            meets.resize(count_cells(&self.outcomes.scales[outcome.scale]))
-            for index in range(0, <int32_t>outcome.bounds.size(), 2):
-                for first in range(outcome.bounds[index], outcome.bounds[index + 1]):
-                    meets[first] = True
-            for index in range(64 * n_words):
-                words[index >> 6] |= bit(index & 63) * meets[cells.of_case[index]]
+        cdef int32_t n_words = self.cases.n_words, n_summaries = self.cases.n_summaries
+        cdef vector[uint64_t]* stored = &self.stored[number]
+        if self.spare.empty():
+            stored.reserve(n_words + 2 * n_summaries)
+            stored.resize(n_words + n_summaries)
+            stored.resize(n_words + 2 * n_summaries, ~<uint64_t>0)
         else:
-            for index in range(0, <int32_t>outcome.bounds.size(), 2):
-                first, stop = outcome.bounds[index], outcome.bounds[index + 1]
-                for word in range(n_words):
-                    if cells.highest[word] < first or cells.lowest[word] >= stop:
-                        continue
-                    if first <= cells.lowest[word] and cells.highest[word] < stop:
-                        words[word] = ~<uint64_t>0
-                    else:
-                        words[word] |= bits_within(
-                            &cells.of_case[64 * word], first, stop
-                        )
-        for word in range(n_words):
-            some_meet[word >> 6] |= bit(word & 63) * (words[word] != 0)
-            some_fail[word >> 6] |= bit(word & 63) * (~words[word] != 0)
+            stored.swap(self.spare.back())
+            self.spare.pop_back()
+        self.n_stored += n_words
+
+        cdef const int32_t* bounds = outcome.bounds.data()
+        cdef int32_t n_bounds = outcome.bounds.size(), index, cell, word
+        cdef vector[uint8_t] meets
+        cdef uint64_t bits
+        if n_bounds <= 2 * MOST_RANGES_COMPARED:
+            for index in range(0, n_bounds, 2):
+                self._add_range(stored.data(), cells, bounds[index], bounds[index + 1])
+        else:
+            meets.resize(count_cells(&self.outcomes.scales[outcome.scale]))
+            for index in range(0, n_bounds, 2):
+                for cell in range(bounds[index], bounds[index + 1]):
+                    meets[cell] = True
+            for word in range(n_words):
+                bits = 0
+                for index in range(64):
+                    bits |= bit(index) * meets[cells.of_case[64 * word + index]]
+                self._add_word(stored.data(), word, bits)
         return poll(&self.work, 16 * <int64_t>n_words)
 
     cdef int acquire(self, int32_t node, Cover* cover) except -1 nogil:
@@ -174,13 +211,22 @@ cdef class Covers:
         cover.some_fail = cover.some_meet + self.cases.n_summaries
         return 0
 
-    cdef void release(self, int32_t node) noexcept nogil:
-        cdef int32_t number = self.outcomes.of_node[node]
-        cdef vector[uint64_t] nothing
+    cdef int release(self, int32_t node) except -1 nogil:
+        cdef int32_t number = self.outcomes.of_node[node], index
         self.uses_left[number] -= 1
         self.holders[number] -= 1
         if self.holders[number]:
-            return
-        if not self.uses_left[number] or self.n_stored > WORDS_KEPT:
-            self.stored[number].swap(nothing)
-            self.n_stored -= self.cases.n_words
+            return 0
+        if self.uses_left[number] and self.n_stored <= WORDS_KEPT:
+            return 0
+        # Only the words in use are cleared, so a small cover costs little.
+        cdef uint64_t* words = self.stored[number].data()
+        cdef uint64_t* some_meet = words + self.cases.n_words
+        for index in range(self.cases.n_summaries):
+            while some_meet[index]:
+                words[64 * index + take_bit(&some_meet[index])] = 0
+            some_meet[self.cases.n_summaries + index] = ~<uint64_t>0
+        self.spare.resize(self.spare.size() + 1)
+        self.spare.back().swap(self.stored[number])
+        self.n_stored -= self.cases.n_words
+        return 0

@@ -1,5 +1,6 @@
 # A .pxd is cimported as sklearn_c45._kernels.<name>; a .pyx is built as that module.
 headers = [
+  'atoms',
   'bits',
   'blocks',
   'buffer',
@@ -37,6 +38,7 @@ headers = [
   'walk',
 ]
 kernels = [
+  'atoms',
   'categories',
   'choosing',
   'collapse',

@@ -136,12 +136,13 @@ cdef class Simplifier:
         self.path.push_back(step)
         return 0
 
-    cdef void _leave(self) noexcept nogil:
+    cdef int _leave(self) except -1 nogil:
         cdef Step step = self.path.back()
         self.path.pop_back()
         self.covers.release(step.node)
         if step.chain >= 0:
             self.tightest[step.chain] = step.looser
+        return 0
 
     cdef int _watch(self, int32_t depth) except -1 nogil:
         cdef const Step* step = &self.path[depth]
@@ -266,7 +267,8 @@ cdef class Simplifier:
 
     cdef int _count(self, const Cover* dropped) except -1 nogil:
         """Count a new rule's cover and near misses, or the near misses after a drop."""
-        self._find_candidates(dropped, False)
+        cdef bint alone = self.watches.size() == 1
+        self._find_candidates(dropped, alone)
         self._test_candidates(dropped)
         cdef int32_t word
         cdef uint64_t misses, bits, wrong
@@ -290,6 +292,12 @@ cdef class Simplifier:
                     watch.cover_added += weigh(self.cases, word, bits)
                     watch.errors_added += weigh(self.cases, word, bits & wrong)
                 watch += 1
+        if alone:  # Every case that it does not cover is a near miss.
+            watch = self.watches.data()
+            watch.cover_added = self.cases.weight - self.cover
+            watch.errors_added = (
+                self.cases.weight - self.cases.class_weights[self.label] - self.errors
+            )
         return 0
 
     cdef int _keep(self) except -1 nogil:

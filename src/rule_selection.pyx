@@ -1,8 +1,8 @@
 """Chooses the rules of one class that describe its cases in the fewest bits.
 
-Cases that the same rules cover are merged into one *atom*. Each rule keeps its *stake*:
-the weight whose cover would change if the rule were added or removed. A move is then
-scored without a look at the data, and making it touches only the rule's own atoms.
+Each rule keeps its *stake*: the weight whose cover would change if the rule were added
+or removed. A move is then scored without a look at the data, and making it touches only
+the rule's own atoms.
 """
 
 cimport cython
@@ -15,10 +15,11 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.bits cimport lowest_bit, take_bit
+from sklearn_c45._kernels.atoms cimport Atoms, Weights
+from sklearn_c45._kernels.bits cimport lowest_bit
 from sklearn_c45._kernels.covers cimport Cases
 from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.rule_pool cimport Pool, Word
+from sklearn_c45._kernels.rule_pool cimport Pool
 
 cpdef enum:
     MOST_TRIED_IN_FULL = 10
@@ -32,18 +33,9 @@ cdef enum:
 
 cdef double IMPOSSIBLE = 1e6  # bits
 
-cdef struct Weights:
-    double right, wrong  # of the class, and of the others
-
-cdef struct Atom:
+cdef struct AtomState:
     int32_t n_chosen  # of the rules that cover it
     int32_t chosen_xor  # of their numbers, which names the rule if there is one
-
-# A set of rules, as the last of them and the set of the rest.
-cdef struct Signature:
-    int32_t rule, rest
-    int32_t extended  # by the latest rule that split it
-    int32_t atom
 
 cdef struct Memo:
     Weights covered
@@ -72,18 +64,15 @@ cdef class Selector:
 
     cdef Pool pool
     cdef Cases cases
-    cdef vector[int32_t] signature_of  # by case; all 0 between classes
     cdef int64_t work
     # Of the class:
     cdef int32_t label, n_rules
     cdef vector[double] costs, subset_costs  # by rule; by size of subset
-    cdef vector[Weights] atom_weights
-    cdef vector[int64_t] atom_starts, rule_starts
-    cdef vector[int32_t] rules_of_atoms, atoms_of_rules
+    cdef Atoms atoms
     cdef vector[Memo] memos
     # Of the subset:
     cdef vector[uint8_t] chosen
-    cdef vector[Atom] atoms
+    cdef vector[AtomState] states
     cdef vector[Weights] stakes
     cdef Weights covered
     cdef double cost
@@ -91,7 +80,7 @@ cdef class Selector:
 
     def __cinit__(self, Pool pool not None):
         self.pool, self.cases = pool, pool.cases
-        self.signature_of.resize(self.cases.count)
+        self.atoms = Atoms(pool)
 
     def choose(
         self,
@@ -126,81 +115,21 @@ cdef class Selector:
 
     cdef int _prepare(self, const int32_t* rules) except -1 nogil:
         cdef int32_t size
-        self._find_atoms(rules)
-        self._list_atoms_of_rules()
+        self.atoms.find(rules, self.n_rules)
         self.subset_costs.assign(1, 0.0)
         for size in range(1, self.n_rules + 2):
             self.subset_costs.push_back(self.subset_costs.back() - log2(size))
         self.memos.assign(1 << MEMO_BITS, Memo(Weights(-1.0, -1.0), 0.0))
         return 0
 
-    cdef int _find_atoms(self, const int32_t* rules) except -1 nogil:
-        cdef vector[Signature] signatures
-        cdef vector[int32_t] touched
-        cdef int32_t rule, case, old, first_new, atom
-        cdef Word word
-        signatures.push_back(Signature(-1, 0, 0, -1))
-        for rule in range(self.n_rules):
-            first_new = signatures.size()
-            for word in self.pool.rules[rules[rule]].words:
-                while word.bits:
-                    case = 64 * word.index + take_bit(&word.bits)
-                    old = self.signature_of[case]
-                    if not old:
-                        touched.push_back(case)
-                    if signatures[old].extended < first_new:
-                        signatures[old].extended = signatures.size()
-                        signatures.push_back(Signature(rule, old, 0, -1))
-                    self.signature_of[case] = signatures[old].extended
-            poll(&self.work, 64 * self.pool.rules[rules[rule]].words.size())
-            if signatures.size() + self.cases.count >= <size_t>1 << 31:
-                with gil:
-                    raise MemoryError("The rules overlap in too many ways.")
-
-        self.atom_weights.clear()
-        self.rules_of_atoms.clear()
-        self.atom_starts.assign(1, 0)
-        for case in touched:
-            old = self.signature_of[case]
-            self.signature_of[case] = 0
-            atom = signatures[old].atom
-            if atom < 0:
-                atom = signatures[old].atom = self.atom_weights.size()
-                self.atom_weights.push_back(Weights(0.0, 0.0))
-                while old:
-                    self.rules_of_atoms.push_back(signatures[old].rule)
-                    old = signatures[old].rest
-                self.atom_starts.push_back(self.rules_of_atoms.size())
-                poll(&self.work, self.atom_starts.back() - self.atom_starts[atom])
-            if self.cases.labels[case] == self.label:
-                self.atom_weights[atom].right += self.cases.weights[case]
-            else:
-                self.atom_weights[atom].wrong += self.cases.weights[case]
-        return 0
-
-    cdef int _list_atoms_of_rules(self) except -1 nogil:
-        cdef int32_t rule, atom
-        cdef int64_t index
-        self.rule_starts.assign(self.n_rules + 2, 0)
-        for rule in self.rules_of_atoms:
-            self.rule_starts[rule + 2] += 1
-        for rule in range(self.n_rules):
-            self.rule_starts[rule + 2] += self.rule_starts[rule + 1]
-        self.atoms_of_rules.resize(self.rules_of_atoms.size())
-        for atom in range(<int32_t>self.atom_weights.size()):
-            for index in range(self.atom_starts[atom], self.atom_starts[atom + 1]):
-                rule = self.rules_of_atoms[index]
-                self.atoms_of_rules[self.rule_starts[rule + 1]] = atom
-                self.rule_starts[rule + 1] += 1
-        return 0
-
     cdef int _start(self, const uint8_t* mask) except -1 nogil:
         cdef int32_t rule, number
         cdef int64_t index
-        cdef Atom* atom
+        cdef AtomState* atom
+        cdef const int64_t* starts = self.atoms.rule_starts.data()
         self.chosen.resize(self.n_rules)
         self.stakes.assign(self.n_rules, Weights(0.0, 0.0))
-        self.atoms.assign(self.atom_weights.size(), Atom(0, 0))
+        self.states.assign(self.atoms.weights.size(), AtomState(0, 0))
         self.covered, self.cost, self.size = Weights(0.0, 0.0), 0.0, 0
         for rule in range(self.n_rules):
             self.chosen[rule] = mask[rule] != 0
@@ -208,37 +137,37 @@ cdef class Selector:
                 continue
             self.cost += self.costs[rule]
             self.size += 1
-            for index in range(self.rule_starts[rule], self.rule_starts[rule + 1]):
-                atom = &self.atoms[self.atoms_of_rules[index]]
+            for index in range(starts[rule], starts[rule + 1]):
+                atom = &self.states[self.atoms.of_rules[index]]
                 atom.n_chosen += 1
                 atom.chosen_xor ^= rule
-        for number in range(<int32_t>self.atoms.size()):
-            atom = &self.atoms[number]
+        for number in range(<int32_t>self.states.size()):
+            atom = &self.states[number]
             if atom.n_chosen:
-                add(&self.covered, self.atom_weights[number], 1)
+                add(&self.covered, self.atoms.weights[number], 1)
             if atom.n_chosen < 2:
                 self._stake(number, 1)
-        return poll(&self.work, self.atoms_of_rules.size())
+        return poll(&self.work, self.atoms.of_rules.size())
 
     cdef inline void _stake(self, int32_t atom, double sign) noexcept nogil:
         """Add or take an atom's weight from the rules that can change its cover."""
-        cdef Weights weights = self.atom_weights[atom]
+        cdef Weights weights = self.atoms.weights[atom]
         cdef Weights* stakes = self.stakes.data()
         cdef int64_t index
-        if self.atoms[atom].n_chosen:
-            add(&stakes[self.atoms[atom].chosen_xor], weights, sign)
+        if self.states[atom].n_chosen:
+            add(&stakes[self.states[atom].chosen_xor], weights, sign)
             return
-        for index in range(self.atom_starts[atom], self.atom_starts[atom + 1]):
-            add(&stakes[self.rules_of_atoms[index]], weights, sign)
+        for index in range(self.atoms.starts[atom], self.atoms.starts[atom + 1]):
+            add(&stakes[self.atoms.rules[index]], weights, sign)
 
     cdef int _flip(self, int32_t rule) except -1 nogil:
         cdef bint leaves = self.chosen[rule]
         cdef int32_t sign = 1 - 2 * leaves, number
         cdef Weights stake = self.stakes[rule]
-        cdef Atom* atoms = self.atoms.data()
-        cdef const int32_t* numbers = self.atoms_of_rules.data()
-        cdef int64_t index, first = self.rule_starts[rule]
-        cdef int64_t stop = self.rule_starts[rule + 1]
+        cdef AtomState* atoms = self.states.data()
+        cdef const int32_t* numbers = self.atoms.of_rules.data()
+        cdef int64_t index, first = self.atoms.rule_starts[rule]
+        cdef int64_t stop = self.atoms.rule_starts[rule + 1]
         # The other rules' stakes are those of the subset without this one.
         if leaves:
             for index in range(first, stop):

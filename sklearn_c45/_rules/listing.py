@@ -6,10 +6,9 @@ from functools import cache
 from itertools import islice
 from typing import Any, overload
 
-import narwhals as nw
-
 from .._base import BaseC45
 from .._conditions import Condition, Wording, branch_conditions, merge_conditions
+from .._explaining.presenting import make_frame
 from .fitted import RuleSet
 
 
@@ -82,7 +81,7 @@ class Rules(Sequence[Rule]):
 
     def to_frame(
         self,
-        backend: Any = "pandas",
+        backend: str = "pandas",
         *,
         feature_names: Iterable[Any] | None = None,
         class_names: Iterable[Any] | None = None,
@@ -115,7 +114,7 @@ class Rules(Sequence[Rule]):
         }
         for name in ("cover", "errors", "confidence", "lift", "decided"):
             columns[name] = [getattr(rule, name) for rule in rules]
-        return nw.from_dict(columns, backend=backend).to_native()
+        return make_frame(columns, backend)
 
 
 def premise(rule: Rule, wording: Wording) -> str:

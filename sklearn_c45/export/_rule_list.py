@@ -1,0 +1,86 @@
+"""A list of rules as text and as a web page."""
+
+from html import escape
+
+from .._conditions import Wording
+from .._rules import C45RuleClassifier, Rule
+from ._html import HtmlOptions, class_chip, render_html
+from ._labels import counted, weight_text
+from ._text import TextOptions, render_text
+
+_TABLE = """<p class="c45-summary">{summary}</p>
+<table class="c45-rules">
+<thead>
+<tr><th>Rule</th><th>If</th><th>Then</th>\
+<th title="Training cases that meet the conditions">Cover</th>\
+<th title="Those of them that have another class">Errors</th>\
+<th title="A pessimistic estimate of the accuracy on new cases">Confidence</th>\
+<th title="The confidence over the class's share of all cases">Lift</th>\
+<th title="Training cases that no earlier rule covers">Decided</th></tr>
+</thead>
+<tbody>
+{rows}
+</tbody>
+</table>"""
+
+
+@render_text.register
+def _text(model: C45RuleClassifier, wording: Wording, options: TextOptions) -> str:
+    if options.layout != "compact" or options.max_depth is not None:
+        raise ValueError("layout and max_depth are for trees, not for a list of rules.")
+    lines = []
+    for number, rule in enumerate(model.rules_):
+        lines.append(
+            f"rule {number}: {wording.label(rule.label)} ({_counts(rule)}; "
+            f"confidence {rule.confidence:.1%}, lift {rule.lift:.2f})"
+        )
+        lines += (
+            f"    {'and' if position else 'if '} {wording.condition(condition)}"
+            for position, condition in enumerate(rule.conditions)
+        )
+    default = model.rules_.default
+    lines.append(f"otherwise: {wording.label(default.label)} ({_counts(default)})")
+    return "\n".join(lines) + "\n"
+
+
+def _counts(rule: Rule) -> str:
+    cases = counted(rule.cover, "case", "cases")
+    errors = counted(rule.errors, "error", "errors")
+    return f"{cases}, {errors}" if rule.errors else cases
+
+
+@render_html.register
+def _html(model: C45RuleClassifier, wording: Wording, options: HtmlOptions) -> str:
+    rules = model.rules_
+    rows = [_row(str(number), rule, wording) for number, rule in enumerate(rules)]
+    cases = sum(rule.decided for rule in [*rules, rules.default])
+    summary = [
+        counted(len(rules), "rule", "rules"),
+        counted(cases, "training case", "training cases"),
+        "the first rule that applies decides",
+    ]
+    return _TABLE.format(
+        summary=" · ".join(map(escape, summary)),
+        rows="\n".join([*rows, _row("", rules.default, wording)]),
+    )
+
+
+def _row(number: str, rule: Rule, wording: Wording) -> str:
+    conditions = "<br><small>and</small> ".join(
+        f"<bdi>{escape(wording.condition(condition))}</bdi>"
+        for condition in rule.conditions
+    )
+    figures = [
+        weight_text(rule.cover),
+        weight_text(rule.errors),
+        f"{rule.confidence:.1%}",
+        f"{rule.lift:.2f}",
+        weight_text(rule.decided),
+    ]
+    cells = [
+        number,
+        conditions or "<small>otherwise</small>",
+        class_chip(rule.label, wording),
+        *map(escape, figures),
+    ]
+    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"

@@ -1,0 +1,32 @@
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libcpp.unordered_map cimport unordered_map
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.buffer cimport Buffer
+from sklearn_c45._kernels.rule_pool cimport Pool
+
+cdef struct Weights:
+    double right, wrong  # of the class, and of the others
+
+
+cdef class Atoms:
+    cdef vector[Weights] weights  # by atom
+    cdef vector[int64_t] starts  # by atom, in `rules`
+    cdef vector[int32_t] rules
+    cdef vector[int64_t] rule_starts  # by rule, in `of_rules`
+    cdef Buffer[int32_t] of_rules
+
+    cdef Pool pool
+    cdef int32_t label
+    cdef vector[int64_t] word_starts  # by word, in the next two
+    cdef Buffer[uint64_t] word_bits
+    cdef Buffer[int32_t] word_rules
+    cdef Buffer[int32_t] listed
+    cdef unordered_map[uint64_t, int32_t] by_hash  # of their rules; numbered from 1
+    cdef int64_t work
+
+    cdef int find(self, const int32_t* rules, int32_t n_rules) except -1 nogil
+    cdef int _sort_by_word(self, const int32_t* rules, int32_t n_rules) except -1 nogil
+    cdef int _split_word(self, int32_t word) except -1 nogil
+    cdef int32_t _atom_of_listed(self, int32_t count) except -1 nogil
+    cdef int _sort_by_rule(self, int32_t n_rules) except -1 nogil
