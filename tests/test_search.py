@@ -1,6 +1,7 @@
 """C45GridSearchCV gives what GridSearchCV gives, for less work."""
 
 import pickle
+import threading
 import warnings
 
 import joblib
@@ -239,6 +240,26 @@ def test_workers_change_nothing(backend):
         np.testing.assert_array_equal(
             together.cv_results_[name], alone.cv_results_[name]
         )
+
+
+def test_an_error_stops_the_other_threads():
+    both_scoring, failed, scored = threading.Barrier(2), threading.Event(), []
+    before = set(threading.enumerate())
+
+    def scoring(model, X, y):
+        if not failed.is_set() and both_scoring.wait(60) == 0:
+            raise ZeroDivisionError
+        failed.wait(60)
+        scored.append(threading.current_thread())
+        return 0
+
+    search = C45GridSearchCV(None, ALPHAS, cv=2, scoring=scoring, n_jobs=2)
+    with pytest.raises(ZeroDivisionError):
+        search.set_params(error_score="raise").fit(X, y)
+    failed.set()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+    assert len(scored) == 1
 
 
 def test_it_encodes_once_and_grows_once_for_each_fold_and_setting(monkeypatch):

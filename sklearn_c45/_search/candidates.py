@@ -2,7 +2,7 @@
 
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy, deepcopy
 from typing import Any, NamedTuple
 
@@ -73,7 +73,7 @@ def key_of(options: C45Classifier, names: Iterable[str]) -> Hashable:
 def _key_of_value(value: Any) -> Any:
     if value is None or isinstance(value, (str, int, float, np.generic)):
         return type(value), value  # The type tells max_features=1 from 1.0.
-    return pickle.dumps(value)
+    return pickle.dumps(dict(value) if isinstance(value, Mapping) else value)
 
 
 def _group(

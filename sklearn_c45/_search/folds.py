@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import product
+from threading import Event
 from time import perf_counter
 from typing import Any
 
@@ -15,7 +16,7 @@ from .._fitting import Growth, cuts_links
 from .._parameters import check_parameters
 from .._progress import with_progress
 from .._pruning.cost_complexity import WeakestLinks
-from .._threads import count_threads
+from .._threads import check_stopped, count_threads, until_stopped
 from .candidates import Family, key_of, make_candidates, make_families
 from .data import Data, Fold, Split
 from .scoring import Fitted, Metric, Subtrees, score_all
@@ -37,6 +38,13 @@ def _failed(error: Exception, error_score: Any) -> Outcome:
     if error_score == "raise":
         raise error
     return Outcome(failure=f"{type(error).__name__}: {error}")
+
+
+class _Stop(Event):
+    """Ends the jobs on other threads, which joblib would leave running."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Stop, ()  # Other processes are joblib's to end.
 
 
 @dataclass
@@ -82,19 +90,26 @@ class Trial:
         parallel = Parallel(
             n_jobs, prefer="threads", pre_dispatch=pre_dispatch, return_as=return_as
         )
-        results = parallel(
-            delayed(self._run_job)(split, families[part::n_parts])
-            for split, part in jobs
-        )
-        for result in with_progress(results, len(jobs), "job", verbose):
-            for position, outcome in result.items():
-                outcomes[position].append(outcome)
+        stop = _Stop()
+        try:
+            results = parallel(
+                delayed(until_stopped)(
+                    stop, self._run_job, split, families[part::n_parts]
+                )
+                for split, part in jobs
+            )
+            for result in with_progress(results, len(jobs), "job", verbose):
+                for position, outcome in result.items():
+                    outcomes[position].append(outcome)
+        finally:
+            stop.set()
         return outcomes
 
     def _run_job(self, split: Split, families: list[Family]) -> dict[int, Outcome]:
         folds: dict[Hashable, Fold] = {}
         outcomes: dict[int, Outcome] = {}
         for family in families:
+            check_stopped()
             start = perf_counter()
             key = key_of(family.options, ["categorical_features", "class_weight"])
             try:
@@ -107,6 +122,7 @@ class Trial:
                 continue
             fit_time = (perf_counter() - start) / len(models)
             while models:  # Each model is freed once it is scored.
+                check_stopped()
                 position, fitted = models.popitem()
                 outcomes[position] = self._score(fitted, folds[key], fit_time)
         return outcomes

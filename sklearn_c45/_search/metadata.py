@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn import get_config
 from sklearn.utils.metadata_routing import (
     MetadataRouter,
@@ -51,7 +52,7 @@ def route_fit(
     groups = params.pop("groups", None)
     if strange := sorted(params.keys() - FOR_THE_TREE):
         raise TypeError(f"fit() got an unexpected keyword argument {strange[0]!r}")
-    if params.get("sample_weight") is not None:
+    if np.ndim(params.get("sample_weight", 1)):  # Equal weights change no score.
         for metric in metrics.values():
             metric.offer_weights(params["sample_weight"])
     return params, {"groups": groups}
