@@ -5,6 +5,7 @@ from cpython.ref cimport PyObject
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
+from libcpp.algorithm cimport lower_bound
 from libcpp.vector cimport vector
 
 import numpy as np
@@ -12,17 +13,19 @@ import numpy as np
 from sklearn_c45._kernels.comparing cimport larger
 from sklearn_c45._kernels.table cimport UNREAD, Table
 from sklearn_c45._kernels.tree cimport (
-    LEAF, THRESHOLD, Node, Tally, Tree, add_probabilities, smoothed_total,
+    BINARY, LEAF, THRESHOLD, Node, Tally, Tree, absent_key, add_probabilities,
+    smoothed_total,
 )
 from sklearn_c45._kernels.walk cimport Step, Walk, Walker, new_walk, widened
 
 from sklearn_c45._threads import run_in_slices
 
 cdef enum:
-    ROWS_FOR_A_TREE = 256  # the block stays in the first-level cache
-    ROWS_FOR_MANY_TREES = 4096  # each tree is fetched once for a block
+    CELLS_FOR_A_TREE = 1 << 15  # the block stays in the second-level cache
+    ROWS_FOR_MANY_TREES = 16384  # each tree is fetched once for a block
     MOST_BLOCK_CELLS = 1 << 20
     MOST_DENSE_CLASSES = 8
+    FEW_TREES = 4
     ROWS_FOR_A_THREAD = 16384  # of one tree; fewer are done before a thread starts
 
 cdef struct Member:
@@ -60,6 +63,16 @@ cdef int32_t verdict_of(Tree tree, const Node* leaf) noexcept nogil:
     return tallies[index].label
 
 
+cdef inline bint is_plain_binary(Tree tree, const Node* node) noexcept nogil:
+    """Tell whether a test sends every category but one to its second branch."""
+    return node.kind == BINARY and node.has_other and lower_bound(
+        tree.absent_keys.begin(), tree.absent_keys.end(), absent_key(node.feature, 0)
+    ) == lower_bound(
+        tree.absent_keys.begin(), tree.absent_keys.end(),
+        absent_key(node.feature + 1, 0),
+    )
+
+
 def leaf_verdicts(Tree tree not None):
     """Return the class that each node predicts for a row that reaches it alone."""
     cdef int32_t[::1] verdicts = np.empty(tree.nodes.size(), np.int32)
@@ -84,6 +97,7 @@ cdef class Predictor:
     cdef vector[Step] steps
     cdef vector[int32_t] verdicts  # for a single tree
     cdef vector[double] dense  # each node's weighted probabilities, for few classes
+    cdef vector[int32_t] sole_classes  # for more: the class of a pure node, or -1
     cdef vector[uint8_t] float32  # whether all steps of a slot compare that way
     cdef Py_ssize_t n_features, n_classes, block
     cdef double tolerance
@@ -123,10 +137,10 @@ cdef class Predictor:
                 self.dense.resize(n_nodes * self.n_classes)
             for member in self.members:
                 self._lay_out(<Tree>member.tree, member.weight, slots, narrow)
-        self.block = min(
-            ROWS_FOR_A_TREE if len(self.trees) == 1 else ROWS_FOR_MANY_TREES,
-            1 + MOST_BLOCK_CELLS // (self.n_classes + <Py_ssize_t>self.features.size()),
-        )
+        cdef Py_ssize_t width = self.n_classes + self.features.size()
+        self.block = min(ROWS_FOR_MANY_TREES, 1 + MOST_BLOCK_CELLS // width)
+        if len(self.trees) == 1:
+            self.block = min(self.block, max(256, CELLS_FOR_A_TREE // width))
 
     cdef int _lay_out(
         self, Tree tree, double weight, const vector[int32_t]& slots, const char* narrow
@@ -134,19 +148,28 @@ cdef class Predictor:
         cdef Node node
         cdef Step step
         for node in tree.nodes:
-            step = Step(NAN, 0, 0)
+            step = Step(NAN, 0, False, 0)
             if node.kind != LEAF:
-                step = Step(node.threshold, slots[node.feature], node.first_child)
+                step.slot, step.first_child = slots[node.feature], node.first_child
             elif not self.dense.empty():
                 add_probabilities(
                     tree, &node, weight, &self.dense[self.steps.size() * self.n_classes]
                 )
-            if node.kind == THRESHOLD:
+            if is_plain_binary(tree, &node):
+                step.pivot = tree.routes[node.first_route].category
+                step.by_category = True
+            elif node.kind == THRESHOLD:
+                step.pivot = node.threshold
                 if node.float32 or narrow != NULL and narrow[step.slot]:
-                    step.threshold = widened(node.threshold)
+                    step.pivot = widened(node.threshold)
                 else:
                     self.float32[step.slot] = False
             self.steps.push_back(step)
+            if self.dense.empty():
+                self.sole_classes.push_back(
+                    tree.tallies[node.first_tally].label
+                    if node.n_tallies == 1 and not tree.smoothing else -1
+                )
             if self.members.size() == 1:
                 self.verdicts.push_back(verdict_of(tree, &node))
         return 0
@@ -217,6 +240,10 @@ cdef class Predictor:
         cdef const double* leaf
         cdef Py_ssize_t label
         if self.dense.empty():
+            label = self.sole_classes[member.first_node + arrival.node]
+            if label >= 0:
+                probabilities[label] += member.weight * arrival.weight
+                return
             add_probabilities(
                 <Tree>member.tree, &(<Tree>member.tree).nodes[arrival.node],
                 member.weight * arrival.weight, probabilities,
@@ -230,7 +257,7 @@ cdef class Predictor:
         cdef Member member
         cdef Py_ssize_t index
         for member in self.members:
-            walk.start()
+            walk.start(&self.steps[member.first_node])
             while walk.n_waiting:
                 for index in range(self._advance(walk, &member)):
                     self._add(&member, &walk.arrivals[index], block)
@@ -242,7 +269,7 @@ cdef class Predictor:
         """Give whole rows their leaf's class, and the others probabilities."""
         cdef const Walker* arrival
         cdef Py_ssize_t index
-        walk.start()
+        walk.start(self.steps.data())
         while walk.n_waiting:
             for index in range(self._advance(walk, &self.members[0])):
                 arrival = &walk.arrivals[index]
@@ -257,7 +284,7 @@ def _fill_probabilities(
     Predictor self, Table table, double[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Walk walk = new_walk(table, &self.features)
+    cdef Walk walk = new_walk(table, &self.features, self.members.size() > FEW_TREES)
     with nogil:
         while start < stop:
             walk.load(start, min(self.block, stop - start))
@@ -269,7 +296,7 @@ def _fill_classes(
     Predictor self, Table table, Py_ssize_t[::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Walk walk = new_walk(table, &self.features)
+    cdef Walk walk = new_walk(table, &self.features, self.members.size() > FEW_TREES)
     cdef vector[double] block
     cdef double* probabilities
     cdef Py_ssize_t row
@@ -297,7 +324,7 @@ def _fill_leaves(
     Predictor self, Table table, Py_ssize_t[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Walk walk = new_walk(table, &self.features)
+    cdef Walk walk = new_walk(table, &self.features, self.members.size() > FEW_TREES)
     cdef vector[double] heaviest
     cdef Walker arrival
     cdef Py_ssize_t* leaf
@@ -308,7 +335,7 @@ def _fill_leaves(
             walk.load(start, min(self.block, stop - start))
             for member in range(self.members.size()):
                 heaviest.assign(walk.n_rows, -1.0)
-                walk.start()
+                walk.start(&self.steps[self.members[member].first_node])
                 while walk.n_waiting:
                     for index in range(self._advance(walk, &self.members[member])):
                         arrival = walk.arrivals[index]

@@ -1,7 +1,9 @@
 """Sends a block of rows down a tree together.
 
 One row at a time, each test waits for the one before it and is a coin toss for the
-processor. Here all rows take one step in turn, without a jump that depends on the data.
+processor. So the rows at a node, a *crowd*, are divided between its branches in one
+pass, and those of a small crowd go on as *walkers*, which all take one step in turn.
+Neither loop has a jump that depends on the data.
 """
 
 cimport cython
@@ -16,11 +18,13 @@ from sklearn_c45._kernels.table cimport (
 from sklearn_c45._kernels.tree cimport SPREAD, Node, branch_of
 
 cdef extern from "<cmath>" namespace "std" nogil:
+    bint islessgreater(double, double)
     bint isunordered(double, double)
 
 cdef enum:
     # Taking only the newest walkers bounds memory when unknown values multiply them.
     MOST_MOVING = 1 << 14
+    SMALLEST_CROWD = 8
 
 
 cdef double widened(double threshold) noexcept nogil:
@@ -33,18 +37,18 @@ cdef double widened(double threshold) noexcept nogil:
     return limit if <float>limit <= single else nextafter(limit, -INFINITY)
 
 
-cdef Walk new_walk(Table table, const vector[int32_t]* features):
+cdef Walk new_walk(Table table, const vector[int32_t]* features, bint rereads):
     cdef Walk walk = Walk.__new__(Walk)
     cdef size_t slot
-    walk.table, walk.features = table, features
+    walk.table, walk.features, walk.rereads = table, features, rereads
     walk.lanes.resize(features.size())
-    walk.all_float32 = True
+    walk.all_float32 = not rereads
     for slot in range(features.size()):
         walk.all_float32 &= table.columns[features[0][slot]].storage == FLOAT32
     return walk
 
 
-cdef void run_thresholds(
+cdef void run_walkers(
     const floating* _, const Step* steps, const Lane* lanes,
     Walker* moving, Py_ssize_t n_moving, Walker* stopped,
 ) noexcept nogil:
@@ -62,13 +66,71 @@ cdef void run_thresholds(
             step = &steps[walker.node]
             lane = &lanes[step.slot]
             value = (<const floating*>(lane.data + walker.row * lane.stride))[0]
-            stops = isunordered(value, step.threshold)
+            stops = isunordered(value, step.pivot)
             stopped[index - n_going] = walker
             moving[n_going] = walker
-            moving[n_going].node = step.first_child + (value > step.threshold)
+            moving[n_going].node = step.first_child + (
+                (value > step.pivot) | (step.by_category & (value < step.pivot))
+            )
             n_going += not stops
         stopped += n_moving - n_going
         n_moving = n_going
+
+
+cdef inline Walker* disperse(
+    const int32_t* rows, int32_t count, int32_t node, Walker* alone
+) noexcept nogil:
+    cdef int32_t index
+    for index in range(count):
+        alone[index] = Walker(1.0, rows[index], node)
+    return alone + count
+
+
+cdef void run_crowds(const floating* _, Walk walk, const Step* steps) noexcept nogil:
+    """Divide the rows test by test, and leave each as a walker where that ends."""
+    cdef Crowd* crowds = walk.crowds.data()
+    cdef Walker* alone = walk.waiting.data()
+    cdef int32_t* rows = walk.rows.data()
+    cdef Py_ssize_t n_rows = walk.n_rows, n_crowds = 0, index, front, back, second
+    cdef Py_ssize_t first = 0, count = n_rows
+    cdef int32_t node = 0, row
+    cdef int32_t* target
+    cdef Crowd crowd
+    cdef Step step
+    cdef Lane lane
+    cdef double value, pivot
+    cdef bint by_category
+    while True:
+        step = steps[node]
+        pivot, by_category = step.pivot, step.by_category
+        if count < SMALLEST_CROWD or pivot != pivot:
+            alone = disperse(rows + first, count, node, alone)
+            if not n_crowds:
+                return
+            n_crowds -= 1
+            crowd = crowds[n_crowds]
+            node, first, count = crowd.node, crowd.first, crowd.count
+            continue
+        # The branches fill the same range of the other half, one from each end.
+        lane, front, back = walk.lanes[step.slot], 0, count - 1
+        target = rows + first + (n_rows if first < n_rows else -n_rows)
+        for index in range(first, first + count):
+            row = rows[index]
+            value = (<const floating*>(lane.data + row * lane.stride))[0]
+            if isunordered(value, pivot):
+                alone = disperse(&row, 1, node, alone)
+                continue
+            second = islessgreater(value, pivot) if by_category else value > pivot
+            target[front] = target[back] = row
+            front += 1 - second
+            back -= second
+        first, count, node = target - rows, count - 1 - back, step.first_child
+        if count < SMALLEST_CROWD:
+            alone = disperse(target + back + 1, count, node + 1, alone)
+        else:
+            crowds[n_crowds] = Crowd(node + 1, first + back + 1, count)
+            n_crowds += 1
+        count = front
 
 
 cdef void copy_rows(
@@ -89,14 +151,19 @@ cdef void copy_rows(
 @cython.final
 cdef class Walk:
     cdef int load(self, Py_ssize_t first_row, Py_ssize_t n_rows) except -1 nogil:
-        """Point the lanes at a block of rows: in place if they share a precision."""
+        """Point the lanes at a block of rows: in place if they share a precision.
+
+        If many trees will read them, columns with gaps are worth copying too.
+        """
         cdef const Column* column
         cdef double* values
         cdef size_t slot
         self.first_row, self.n_rows = first_row, n_rows
         for slot in range(self.lanes.size()):
             column = &self.table.columns[self.features[0][slot]]
-            if self.all_float32 or column.storage == FLOAT64:
+            if self.all_float32 or column.storage == FLOAT64 and (
+                column.stride == sizeof(double) or not self.rereads
+            ):
                 self.lanes[slot] = Lane(
                     column.data + first_row * column.stride, column.stride
                 )
@@ -107,12 +174,18 @@ cdef class Walk:
                 self.lanes[slot] = Lane(<const char*>values, sizeof(double))
         return 0
 
-    cdef int start(self) except -1 nogil:
-        """Put the loaded rows at the root."""
+    cdef int start(self, const Step* steps) except -1 nogil:
+        """Take the loaded rows from the root, as far as they go in crowds."""
         cdef int32_t row
         self.waiting.provide(self.n_rows)
+        self.rows.provide(2 * self.n_rows)
+        self.crowds.provide(self.n_rows // SMALLEST_CROWD + 1)
         for row in range(self.n_rows):
-            self.waiting[row] = Walker(1.0, row, 0)
+            self.rows[row] = row
+        if self.all_float32:
+            run_crowds(<const float*>NULL, self, steps)
+        else:
+            run_crowds(<const double*>NULL, self, steps)
         self.n_waiting = self.n_rows
         return 0
 
@@ -133,9 +206,9 @@ cdef class Walk:
         if self.lanes.empty():
             memcpy(stopped, moving, n_moving * sizeof(Walker))
         elif self.all_float32:
-            run_thresholds(<const float*>NULL, steps, lanes, moving, n_moving, stopped)
+            run_walkers(<const float*>NULL, steps, lanes, moving, n_moving, stopped)
         else:
-            run_thresholds(<const double*>NULL, steps, lanes, moving, n_moving, stopped)
+            run_walkers(<const double*>NULL, steps, lanes, moving, n_moving, stopped)
 
         # Sort the stopped walkers into those at leaves and those at tests.
         self.moving.provide(n_moving)
