@@ -10,38 +10,22 @@ from numpy.typing import NDArray
 from .._base import BaseTreeModel
 from .._classifier import PARAMETERS as SINGLE_TREE_PARAMETERS
 from .._classifier import C45Classifier
-from .._growing import GROWTH_PARAMETERS, grow_tree
+from .._growing import GROWTH_PARAMETERS
 from .._kernels.importances import feature_importances
 from .._kernels.predict import Predictor
-from .._kernels.sample import Sample
 from .._kernels.tree import Tree
 from .._model_files.checks import checked_array, checked_trees, require
-from .._parameters import integer, one_of
-from .._pruning import prune_tree
+from .._parameters import integer
+from .._pruning import PRUNING_PARAMETERS
 from .._schema import Schema
 from .._threads import count_threads
 
-_PRUNING = ("collapse", "pruning", "confidence_factor", "subtree_raising", "smoothing")
-_PASSED_TO_TREES = (*GROWTH_PARAMETERS, *_PRUNING, "categorical_features")
+ENSEMBLE_PARAMETERS = {"n_estimators": integer(1), **SINGLE_TREE_PARAMETERS}
 
-ENSEMBLE_PARAMETERS = {
-    "n_estimators": integer(1),
-    **GROWTH_PARAMETERS,
-    **{
-        name: SINGLE_TREE_PARAMETERS[name]
-        for name in (*_PRUNING, "class_weight", "random_state", "n_jobs", "verbose")
-    },
-    # The other strategies need rows that the tree was not grown on.
-    "pruning": one_of("error_based", None),
-}
+_PASSED_TO_TREES = (*GROWTH_PARAMETERS, *PRUNING_PARAMETERS, "categorical_features")
 
-
-def fit_tree(
-    sample: Sample, schema: Schema, template: C45Classifier, seed: int, n_threads: int
-) -> Tree:
-    """Return the tree that a classifier like the template would make of a sample."""
-    tree = grow_tree(sample, schema, template, seed, n_threads)
-    return prune_tree(tree, sample, template, n_threads)
+# A finished tree, and the ccp_alpha that it was pruned with.
+Member = tuple[Tree, float]
 
 
 def most_probable(probabilities: NDArray[np.float64], tree: Tree) -> NDArray[np.intp]:
@@ -55,10 +39,12 @@ class BaseEnsemble(BaseTreeModel):
     """A classifier whose probabilities are a fixed weighted mean of its trees'."""
 
     _template: C45Classifier
+    _alphas: NDArray[np.float64]
     _fitted_attributes: ClassVar[tuple[str, ...]] = (
         *BaseTreeModel._fitted_attributes,
         "_template",
         "_predictor",
+        "_alphas",
         "estimators_",
     )
 
@@ -72,17 +58,20 @@ class BaseEnsemble(BaseTreeModel):
         schema: Schema,
         classes: NDArray[Any],
         template: C45Classifier,
-        predictor: Predictor,
+        members: list[Member],
+        weights: NDArray[np.float64] | None = None,
         **attributes: Any,
     ) -> Self:
         """Become the fitted model of finished trees, and forget any earlier fit."""
+        trees, alphas = zip(*members, strict=True)
         fitted = self._fitted_attributes
         kept = {name: value for name, value in vars(self).items() if name not in fitted}
         self.__dict__ = kept | {
             "_schema": schema,
             "classes_": classes,
             "_template": template,
-            "_predictor": predictor,
+            "_predictor": Predictor(trees, weights),
+            "_alphas": np.array(alphas, np.float64),
             **attributes,
         }
         return self
@@ -92,6 +81,7 @@ class BaseEnsemble(BaseTreeModel):
             "template": self._template,
             "trees": list(self._predictor.trees),
             "weights": self._predictor.weights,
+            "ccp_alphas": self._alphas,
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
@@ -103,6 +93,10 @@ class BaseEnsemble(BaseTreeModel):
             weights = checked_array(weights, np.float64, (len(trees),), "weights")
             require((weights > 0) & (weights <= 1), "weights")
             require(abs(weights.sum() - 1) < 1e-9, "weights")
+        alphas = state.get("ccp_alphas", np.zeros(len(trees)))
+        alphas = checked_array(alphas, np.float64, (len(trees),), "alphas")
+        require(alphas >= 0, "alphas")
+        self._alphas = alphas
         self._template, self._predictor = template, Predictor(trees, weights)
 
     def _unfitted_member(self, index: int) -> C45Classifier:
@@ -112,9 +106,10 @@ class BaseEnsemble(BaseTreeModel):
     def estimators_(self) -> list[C45Classifier]:
         """The trees, as fitted classifiers of the same columns and classes."""
         schema = self._fitted_schema()
+        members = zip(self._predictor.trees, self._alphas.tolist(), strict=True)
         return [
-            self._unfitted_member(index)._adopt(schema, self.classes_, tree)
-            for index, tree in enumerate(self._predictor.trees)
+            self._unfitted_member(index)._adopt(schema, self.classes_, *member)
+            for index, member in enumerate(members)
         ]
 
     @property

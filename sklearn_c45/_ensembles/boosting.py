@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from itertools import count, islice
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +10,16 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .._classifier import C45Classifier
+from .._fitting import Growth, draw_seed
 from .._kernels.predict import Predictor
 from .._kernels.sample import Sample
 from .._kernels.table import Table
-from .._kernels.tree import Tree
 from .._model_files.checks import require
 from .._parameters import check_parameters, one_of
+from .._progress import with_progress
 from .._threads import count_threads
 from .._training import Training
-from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, fit_tree, most_probable
+from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, Member, most_probable
 from .reweighting import MIN_CASES, Reweighting
 
 PARAMETERS = {
@@ -56,16 +58,19 @@ class C45BoostingClassifier(BaseEnsemble):
         At least two branches of a test must get this weight of cases. "auto" is 2 for
         the first tree, and more for the others if its errors show the labels to be
         noisy: see ``min_cases_``.
-    min_samples_split, max_depth, min_gain, collapse
+    min_samples_split, max_depth, min_gain, early_stopping, validation_fraction
         As in `C45Classifier`, with the same defaults.
-    pruning : {"error_based"} or None, default="error_based"
-        How each tree is pruned. An unpruned tree may make no error, and end boosting.
-    confidence_factor, subtree_raising, smoothing, max_features
+    pruning : str or None, default="error_based"
+        How each tree is pruned: any strategy of `C45Classifier`. An unpruned tree may
+        make no error, and so end boosting.
+    collapse, confidence_factor, subtree_raising, ccp_alpha, ccp_cost, max_leaf_nodes
+        As in `C45Classifier`, with the same defaults.
+    smoothing, max_features
         As in `C45Classifier`, with the same defaults.
     class_weight : dict or "balanced", default=None
         Relative weights of the classes. The total weight stays as it was.
     random_state : int or RandomState, default=None
-        Seeds ``max_features``.
+        Seeds ``max_features`` and the options that hold rows out.
     n_jobs : int, default=None
         Threads for ``fit`` and prediction; -1 is all processors. The model is the same
         for any number.
@@ -118,10 +123,15 @@ class C45BoostingClassifier(BaseEnsemble):
         min_samples_split: float = 2,
         max_depth: int | None = None,
         min_gain: float = 0.0,
+        early_stopping: bool = False,
+        validation_fraction: float = 1 / 3,
         collapse: bool = True,
         pruning: str | None = "error_based",
         confidence_factor: float = 0.25,
         subtree_raising: bool = True,
+        ccp_alpha: float | None = None,
+        ccp_cost: str = "error",
+        max_leaf_nodes: int | None = None,
         smoothing: float = 0.0,
         max_features: int | float | str | None = None,
         class_weight: Any = None,
@@ -142,10 +152,15 @@ class C45BoostingClassifier(BaseEnsemble):
         self.min_samples_split = min_samples_split
         self.max_depth = max_depth
         self.min_gain = min_gain
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
         self.collapse = collapse
         self.pruning = pruning
         self.confidence_factor = confidence_factor
         self.subtree_raising = subtree_raising
+        self.ccp_alpha = ccp_alpha
+        self.ccp_cost = ccp_cost
+        self.max_leaf_nodes = max_leaf_nodes
         self.smoothing = smoothing
         self.max_features = max_features
         self.class_weight = class_weight
@@ -173,38 +188,44 @@ class C45BoostingClassifier(BaseEnsemble):
         """
         check_parameters(self, PARAMETERS)
         training = Training.read(self, X, y, sample_weight)
-        n_threads = count_threads(self.n_jobs)
-        dataset, weighting = training.encode(n_threads), Reweighting(training)
-        table = Table(training.values, len(training.labels))
-        random = check_random_state(self.random_state)
-        adapts = self.min_cases == "auto"
-        first = self._make_template(min_cases=MIN_CASES if adapts else self.min_cases)
-        template = copy(first)
-        trees: list[Tree] = []
-        votes: list[float] = []
-        for _ in range(self.n_estimators):
-            seed = 0 if self.max_features is None else random.randint(2**31 - 1)
-            sample = Sample(dataset, weighting.weights)
-            tree = fit_tree(sample, training.schema, template, seed, n_threads)
-            wrong = Predictor([tree]).predict(table, n_threads) != training.labels
-            error = weighting.error(wrong)
-            if adapts and not trees:
-                template.min_cases = weighting.min_cases(error, tree.n_leaves)
-            vote = weighting.vote(error)
-            if vote or not trees:
-                trees.append(tree)
-                votes.append(vote or 1.0)
-            if not vote or not error:  # the next tree would have the same weights
-                break
-            weighting.stress(wrong, error)
-        predictor = Predictor(trees, np.array(votes) / sum(votes))
+        min_cases = MIN_CASES if self.min_cases == "auto" else self.min_cases
+        template = self._make_template(min_cases=min_cases)
+        options = copy(template)
+        options.random_state = check_random_state(self.random_state)
+        rounds = islice(self._boost(training, options), self.n_estimators)
+        members, votes = zip(
+            *with_progress(rounds, self.n_estimators, "tree", self.verbose), strict=True
+        )
         return self._adopt(
             training.schema,
             training.classes,
-            first,
-            predictor,
-            min_cases_=float(template.min_cases),
+            template,
+            list(members),
+            np.array(votes) / sum(votes),
+            min_cases_=float(options.min_cases),
         )
+
+    def _boost(
+        self, training: Training, options: C45Classifier
+    ) -> Iterator[tuple[Member, float]]:
+        """Yield each round's tree and vote, and set "auto" min_cases in the options."""
+        n_threads = count_threads(self.n_jobs)
+        dataset, weighting = training.encode(n_threads), Reweighting(training)
+        table = Table(training.values, len(training.labels))
+        for index in count():
+            sample, seed = Sample(dataset, weighting.weights), draw_seed(options)
+            growth = Growth(sample, training.schema, options, seed, n_threads)
+            tree, alpha = growth.finished(options)
+            wrong = Predictor([tree]).predict(table, n_threads) != training.labels
+            error = weighting.error(wrong)
+            vote = weighting.vote(error)
+            if index == 0 and self.min_cases == "auto":
+                options.min_cases = weighting.min_cases(error, tree.n_leaves)
+            if vote or index == 0:
+                yield (tree, alpha), vote or 1.0
+            if not vote or not error:  # the next tree would have the same weights
+                return
+            weighting.stress(wrong, error)
 
     def _fitted_state(self) -> dict[str, Any]:
         return super()._fitted_state() | {"min_cases": self.min_cases_}

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from .._kernels.predict import Predictor
 from .._kernels.tree import Tree
 from .._model_files.checks import checked_array, require
 from .._parameters import BOOLEAN, NONE, check_parameters, integer, number
@@ -59,12 +58,14 @@ class C45ForestClassifier(BaseEnsemble):
         As in `C45Classifier`.
     min_cases : float, default=1
         At least two branches of a test must get this weight of drawn cases.
-    min_samples_split, max_depth, min_gain, collapse
+    min_samples_split, max_depth, min_gain, early_stopping, validation_fraction
         As in `C45Classifier`, with the same defaults.
-    pruning : {"error_based"} or None, default=None
-        How each tree is pruned.
-    confidence_factor, subtree_raising, smoothing
+    pruning : str or None, default=None
+        How each tree is pruned: any strategy of `C45Classifier`.
+    collapse, confidence_factor, subtree_raising, ccp_alpha, ccp_cost, max_leaf_nodes
         As in `C45Classifier`, with the same defaults.
+    smoothing : float, default=0.0
+        Added to each class's weight at a leaf.
     max_features : int, float, {"sqrt", "log2"} or None, default="sqrt"
         The number or share of columns drawn at each node. More are drawn if none of
         them offers a test.
@@ -130,10 +131,15 @@ class C45ForestClassifier(BaseEnsemble):
         min_samples_split: float = 2,
         max_depth: int | None = None,
         min_gain: float = 0.0,
+        early_stopping: bool = False,
+        validation_fraction: float = 1 / 3,
         collapse: bool = True,
         pruning: str | None = None,
         confidence_factor: float = 0.25,
         subtree_raising: bool = True,
+        ccp_alpha: float | None = None,
+        ccp_cost: str = "error",
+        max_leaf_nodes: int | None = None,
         smoothing: float = 0.0,
         max_features: int | float | str | None = "sqrt",
         class_weight: Any = None,
@@ -157,10 +163,15 @@ class C45ForestClassifier(BaseEnsemble):
         self.min_samples_split = min_samples_split
         self.max_depth = max_depth
         self.min_gain = min_gain
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
         self.collapse = collapse
         self.pruning = pruning
         self.confidence_factor = confidence_factor
         self.subtree_raising = subtree_raising
+        self.ccp_alpha = ccp_alpha
+        self.ccp_cost = ccp_cost
+        self.max_leaf_nodes = max_leaf_nodes
         self.smoothing = smoothing
         self.max_features = max_features
         self.class_weight = class_weight
@@ -197,12 +208,13 @@ class C45ForestClassifier(BaseEnsemble):
         seeds = random.randint(2**31 - 1, size=self.n_estimators).tolist()
         template = self._make_template()
         maker = TreeMaker(training, template, bootstrap, count_threads(self.n_jobs))
-        trees = make_trees(maker, seeds, self.n_jobs)
+        members = make_trees(maker, seeds, self.n_jobs, self.verbose)
         scores = {}
         if bootstrap and self.oob_score:
+            trees = [tree for tree, _ in members]
             scores = self._score_out_of_bag(training, bootstrap, trees, seeds)
         return self._adopt(
-            training.schema, training.classes, template, Predictor(trees), **scores
+            training.schema, training.classes, template, members, None, **scores
         )
 
     def _score_out_of_bag(
