@@ -17,9 +17,12 @@ from sklearn_c45 import (
     C45Classifier,
     C45ForestClassifier,
     C45RuleClassifier,
+    DataWarning,
     export_sql,
 )
 from sklearn_c45.export._sql import trees
+
+pytestmark = pytest.mark.filterwarnings("ignore:SQLite has no type for durations")
 
 HOSTILE = [
     "kid's",
@@ -241,6 +244,18 @@ def test_sqlite_reads_numbers_that_were_imported_as_text():
     database.connection.close()
     expected = model.predict_proba(pd.DataFrame({"v": [0, 9, 10, np.nan, np.nan]}))
     np.testing.assert_allclose([row[1:] for row in rows], expected)
+
+
+@pytest.mark.filterwarnings("ignore:the 'timedelta' type is not supported")
+def test_a_table_that_pandas_wrote_to_sqlite():
+    model, (X, _) = fitted("tree"), mixed_table(seed=1)
+    with pytest.warns(DataWarning, match='"wait" as a number of microseconds'):
+        query = export_sql(model, "t")
+    database = Database("sqlite")
+    X.assign(wait=X.wait.dt.as_unit("us")).to_sql("t", database.connection)
+    shares = [row[1:] for row in database.run(query)[1]]
+    database.connection.close()
+    np.testing.assert_allclose(shares, model.predict_proba(X), atol=1e-12, rtol=0)
 
 
 def test_thousands_of_leaves(database):

@@ -6,9 +6,11 @@ import numpy as np
 import sqlglot
 from sqlglot import exp
 
+from ..._inputs.messages import warn
 from ..._schema import Kind
 
 _MOST_ARMS = 100
+_ARMS_COMPILED_TOGETHER = 8
 
 
 class Engine:
@@ -68,6 +70,12 @@ class Engine:
         """Return the option at a position, which counts from 0."""
         arms = " ".join(f"WHEN {i} THEN {option}" for i, option in enumerate(options))
         return f"CASE {position} {arms} END"
+
+    def first_true(self, conditions: list[str]) -> str:
+        """Return the position of the first true condition, or else their number."""
+        if not conditions:
+            return "0"
+        return f"CASE{''.join(_arms(conditions))}\n      ELSE {len(conditions)} END"
 
     def is_float32(self, value: str) -> str:
         """Return the condition that a ``known_number`` is of single precision."""
@@ -149,6 +157,20 @@ class PostgreSQL(Typed):
         position = f"ARRAY_POSITION(ARRAY[{', '.join(codes)}], {key})"
         return f"(ARRAY[{', '.join(map(str, codes.values()))}])[{position}]"
 
+    def first_true(self, conditions: list[str]) -> str:
+        if len(conditions) <= _ARMS_COMPILED_TOGETHER:
+            return super().first_true(conditions)
+        # Subqueries are compiled apart, which for 346 rules took 20 s in place of 64.
+        arms, size = _arms(conditions), _ARMS_COMPILED_TOGETHER
+        parts = [
+            f"(SELECT CASE{''.join(arms[start : start + size])} END)"
+            for start in range(0, len(arms), size)
+        ]
+        advice = (
+            "/* Compiling many rules takes longer than running them: SET jit = off */"
+        )
+        return f"{advice}\n    COALESCE({', '.join(parts)}, {len(arms)})"
+
     def is_float32(self, value: str) -> str:
         return f"PG_TYPEOF({value}) = 'real'::REGTYPE"
 
@@ -174,7 +196,13 @@ class SQLite(Engine):
 
     def microseconds(self, column: str, kind: Kind) -> str:
         if kind is Kind.DURATION:
-            return self.known_number(column)
+            warn(
+                f"SQLite has no type for durations, so the query reads {column} as a "
+                "number of microseconds. pandas' to_sql may write another unit: "
+                "convert the column with .dt.as_unit('us') first."
+            )
+            # pandas writes NaT as the least integer.
+            return f"NULLIF({self.known_number(column)}, {self.number(-(2.0**63))})"
         if kind is Kind.TIME:
             column = f"'1970-01-01 ' || {column}"
         # SQLite's own functions round to milliseconds, so the fraction is read apart.
@@ -200,6 +228,10 @@ def engine_for(dialect: str) -> Engine:
     }
     name = dialect.lower()
     return tested[name]() if name in tested else Translated(name)
+
+
+def _arms(conditions: list[str]) -> list[str]:
+    return [f"\n      WHEN {test} THEN {i}" for i, test in enumerate(conditions)]
 
 
 def _rounded_up(threshold: float) -> float | None:

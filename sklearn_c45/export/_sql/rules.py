@@ -10,11 +10,9 @@ def add_rules(query: Query, model: C45RuleClassifier) -> str:
     engine, rules, rule_set = query.engine, model.rules_, model._rule_set
     conditions = (condition for rule in rules for condition in rule.conditions)
     inputs = Inputs(engine, model._schema, conditions, absent=lambda feature: ())
-    arms = "".join(
-        f"\n      WHEN {' AND '.join(map(inputs.meets, rule.conditions))} THEN {index}"
-        for index, rule in enumerate(rules)
+    first = engine.first_true(
+        [" AND ".join(map(inputs.meets, rule.conditions)) for rule in rules]
     )
-    first = f"CASE{arms}\n      ELSE {len(rules)}\n    END" if rules else "0"
     source = query.derive("rules", [f"{first} AS matched"], query.read(inputs))
     verdict = engine.pick("matched", list(map(str, rule_set.verdict_labels)))
     shares = [
