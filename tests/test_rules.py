@@ -177,8 +177,12 @@ def test_a_deep_chain_fits_on_a_small_stack():
 
 
 def test_a_thousand_classes():
-    x = np.arange(20_000)
-    assert np.array_equal(fit(x[:, None], x // 20).predict(x[:, None]), x // 20)
+    X, y = np.arange(22_000)[:, None], np.arange(22_000) // 20
+    model = fit(X, y)
+    assert np.array_equal(model.predict(X), y)
+    probabilities = model.predict_proba(X[::-50])
+    assert np.array_equal(probabilities.argmax(axis=1), y[::-50])
+    assert probabilities.max(axis=1) == pytest.approx((20 + 1 / 1100) / 21)
 
 
 def test_thousands_of_rules_in_a_class():

@@ -2,6 +2,8 @@
 
 import copy
 import json
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -115,3 +117,8 @@ def test_a_damaged_state_is_refused(walks, group, name, value):
     state.get(group, state)[name][0] = value
     with pytest.raises(ValueError, match="Invalid"):
         C45RuleClassifier()._restore(state)
+
+
+def test_the_example_names_the_rule_of_a_new_row(capsys):
+    example = runpy.run_path(str(Path(__file__).parents[1] / "examples/rule_list.py"))
+    assert f"(rule {example['deciding'][0]}, " in capsys.readouterr().out

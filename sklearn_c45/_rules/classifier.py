@@ -44,7 +44,7 @@ class C45RuleClassifier(BaseC45):
     ----------
     confidence_factor : float, default=0.25
         Of the pessimistic error rates by which conditions are dropped, in (0, 1]. Less
-        gives shorter rules.
+        drops more of them.
     redundancy : float, default=1.0
         How many times more columns there are than needed. More makes conditions
         cheaper, and so keeps more rules.
@@ -178,7 +178,7 @@ class C45RuleClassifier(BaseC45):
         training = Training.read(self, X, y, sample_weight)
         n_threads = count_threads(self.n_jobs)
         sample = Sample(training.encode(n_threads), training.weights)
-        options = SimpleNamespace(**vars(self), max_features=None)
+        options = SimpleNamespace(**vars(self) | {"max_features": None})
         tree = grow_tree(sample, training.schema, options, n_threads=n_threads)
         rule_set = induce_rules(
             collapse(tree),
@@ -263,4 +263,4 @@ class C45RuleClassifier(BaseC45):
             In the order of ``classes_``.
         """
         verdicts = self.apply(X)
-        return self._rule_set.probabilities.take(verdicts, axis=0)
+        return self._rule_set.probabilities_of(verdicts)

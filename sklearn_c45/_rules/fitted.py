@@ -1,5 +1,6 @@
 """A fitted list of rules, as arrays."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,8 @@ from .._schema import Schema
 
 # The least ratio of the probability of a rule's class to that of any other.
 _LEAD = 1 + 1e-6
+
+_MOST_PROBABILITIES_KEPT = 1 << 20
 
 _BY_RULE = {
     "n_conditions": np.int32,
@@ -62,13 +65,26 @@ class RuleSet:
 
     @cached_property
     def probabilities(self) -> NDArray[np.float64]:
-        """The probability of each class, for each verdict.
+        """The probability of each class, for each verdict."""
+        table = self._estimate(np.arange(len(self.verdict_labels)))
+        table.flags.writeable = False
+        return table
+
+    def probabilities_of(self, verdicts: Any) -> NDArray[np.float64]:
+        """Return some rows of ``probabilities``, without making it if it is large."""
+        if math.prod(self.decided.shape) <= _MOST_PROBABILITIES_KEPT:
+            return self.probabilities.take(verdicts, axis=0)
+        distinct, positions = np.unique(verdicts, return_inverse=True)
+        return self._estimate(distinct).take(positions, axis=0)
+
+    def _estimate(self, verdicts: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Return the class shares of the cases that each verdict decides.
 
         One case more, shared as the training set is, keeps every class possible. A
         verdict's own class, if it does not then lead, is put one case ahead.
         """
-        weights: NDArray[np.float64] = self.decided.toarray() + self.prior
-        own = np.arange(len(weights)), self.verdict_labels
+        weights: NDArray[np.float64] = self.decided[verdicts].toarray() + self.prior
+        own = np.arange(len(weights)), self.verdict_labels[verdicts]
         own_weights = weights[own]
         weights[own] = 0
         rival = weights.max(axis=1)
@@ -78,7 +94,6 @@ class RuleSet:
         )
         weights /= weights.max(axis=1, keepdims=True)
         weights /= weights.sum(axis=1, keepdims=True)
-        weights.flags.writeable = False
         return weights
 
     def state(self) -> dict[str, Any]:

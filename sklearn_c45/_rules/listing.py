@@ -135,6 +135,7 @@ def _list_rules(model: BaseC45, rule_set: RuleSet) -> list[Rule]:
 
     decided = rule_set.decided.sum(axis=1).tolist()
     left_right = float(rule_set.decided[len(decided) - 1, rule_set.default])
+    [left_shares] = rule_set.probabilities_of([len(decided) - 1])
     figures = zip(
         [*rule_set.n_conditions.tolist(), 0],
         rule_set.verdict_labels.tolist(),
@@ -142,7 +143,7 @@ def _list_rules(model: BaseC45, rule_set: RuleSet) -> list[Rule]:
         [*rule_set.errors.tolist(), decided[-1] - left_right],
         [
             *rule_set.confidence.tolist(),
-            float(rule_set.probabilities[-1, rule_set.default]),
+            float(left_shares[rule_set.default]),
         ],
         decided,
         strict=True,

@@ -19,12 +19,12 @@ def _(model: C45RuleClassifier, X: Any) -> Reasons:
             list(rule.conditions),
             rule.label,
             rule.decided,
-            rule_set.probabilities[verdict],
+            rule_set.probabilities_of([verdict])[0],
         )
 
     return Reasons(
         rule_set.verdict_labels.take(verdicts),
-        rule_set.probabilities.take(verdicts, axis=0),
+        rule_set.probabilities_of(verdicts),
         verdicts,
         describe,
     )

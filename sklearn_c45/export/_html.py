@@ -98,7 +98,7 @@ def export_html(
 
     Parameters
     ----------
-    model : C45Classifier, or a fitted search over one
+    model : C45Classifier or C45RuleClassifier, or a fitted search over one
         The fitted model.
     out_file : path or open text file, default=None
         Where to write the page as well.

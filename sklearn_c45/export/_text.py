@@ -36,7 +36,7 @@ def export_text(
 
     Parameters
     ----------
-    model : C45Classifier, or a fitted search over one
+    model : C45Classifier or C45RuleClassifier, or a fitted search over one
         The fitted model.
     feature_names, class_names : sequence of str, default=None
         Names in place of the model's own, in the order of the columns and of
