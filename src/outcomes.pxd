@@ -7,6 +7,7 @@ from sklearn_c45._kernels.tree cimport Tree
 cdef struct Scale:
     vector[double] points  # thresholds or categories, ascending
     vector[double] single  # the same in single precision
+    double other  # stands for the cell of all other values
     int32_t feature
     bint categorical
     bint float32
@@ -18,6 +19,7 @@ cdef struct Outcome:
 
 cdef class Outcomes:
     cdef Tree tree
+    cdef vector[int32_t] n_categories  # by feature; -1 if numeric or not given
     cdef vector[Scale] scales
     cdef vector[Outcome] outcomes  # no two are alike
     cdef vector[int32_t] of_node  # -1 if it was not asked for

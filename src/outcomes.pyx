@@ -56,15 +56,21 @@ cdef inline double value_in(Scale* scale, size_t cell) noexcept nogil:
     if cell < scale.points.size():
         return scale.points[cell]
     if cell == scale.points.size():
-        return -1.0 if scale.categorical else INFINITY
+        return scale.other
     return NAN
 
 
 @cython.final
 cdef class Outcomes:
-    """The outcomes that lead to some nodes of a tree."""
+    """The outcomes that lead to some nodes of a tree.
 
-    def __cinit__(self, Tree tree not None, const int32_t[::1] nodes not None):
+    Given each feature's number of categories, two conditions that the same values meet
+    always have the same outcome.
+    """
+
+    def __cinit__(
+        self, Tree tree not None, const int32_t[::1] nodes not None, n_categories=()
+    ):
         cdef const Py_ssize_t[::1] parent = tree.parent
         cdef vector[int32_t] tests, scale_of
         cdef vector[vector[int32_t]] bounds
@@ -76,7 +82,8 @@ cdef class Outcomes:
         cdef int64_t work = 0
         if not tree.absent_keys.empty():
             raise ValueError("Rules need a tree that saw all its categories.")
-        self.tree = tree
+        self.tree, self.n_categories = tree, n_categories
+        self.n_categories.resize(tree.n_features, -1)
         self.of_node.resize(tree.nodes.size(), -1)
         for position in range(nodes.shape[0]):
             if not 0 < nodes[position] < <int64_t>tree.nodes.size():
@@ -148,6 +155,12 @@ cdef class Outcomes:
             )
             for point in scale.points:
                 scale.single.push_back(<float>point)
+            if not scale.categorical:
+                scale.other = INFINITY
+            elif <int32_t>scale.points.size() == self.n_categories[scale.feature]:
+                scale.other = scale.points.back()  # No value is left to differ on.
+            else:
+                scale.other = -1
         return 0
 
     cdef int _divide(

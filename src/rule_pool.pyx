@@ -100,7 +100,8 @@ cdef class Simplifier:
         self.pool, self.cases, self.tree = pool, pool.cases, tree
         self.confidence = confidence
         reached = np.flatnonzero(tree.weighted_n_node_samples)[1:].astype(np.int32)
-        self.covers = Covers(self.cases, Outcomes(tree, reached))
+        outcomes = Outcomes(tree, reached, self.cases.sample.n_categories)
+        self.covers = Covers(self.cases, outcomes)
         self.tightest.resize(2 * <size_t>tree.n_features, -1)
         self.dormant.resize(2 * <size_t>tree.n_features)
 

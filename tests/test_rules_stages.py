@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import random_tables
 from hypothesis import Phase, given, settings
@@ -93,6 +94,17 @@ def assert_same_pool(rows, options, redundancy):
 def test_paths_become_the_same_rules_at_the_same_cost(table, data, options, redundancy):
     rows, _ = make_rows(data.draw(random_tables.TABLES[table]))
     assert_same_pool(rows, options, redundancy)
+
+
+def test_a_condition_from_two_kinds_of_test_makes_one_rule():
+    # Only the test on the left has a branch for categories that it did not see.
+    left, right = ["a"] * 99 + ["b", None] * 4, ["a"] * 99 + ["b", "c", None] * 4
+    X = pd.DataFrame({"side": [0] * len(left) + [1] * len(right), "c": left + right})
+    y = np.array([0] * 99 + [1, 4] * 4 + [2] * 99 + [3, 2, 4] * 4)
+    rows, options = random_tables.Rows(X, y, None), {"missing_strategy": "branch"}
+    assert prepare(rows, options)[0].has_other[:3].tolist() == [False, True, False]
+    pool = assert_same_pool(rows, options, 1.0)
+    assert [len(rule.conditions) for rule in pool if rule.label == 4] == [1]
 
 
 def test_rules_are_the_same_when_summaries_skip_most_words():

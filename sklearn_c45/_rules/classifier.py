@@ -44,7 +44,7 @@ class C45RuleClassifier(BaseC45):
     ----------
     confidence_factor : float, default=0.25
         Of the pessimistic error rates by which conditions are dropped, in (0, 1]. Less
-        drops more of them.
+        favours rules that cover many cases, and keeps fewer.
     redundancy : float, default=1.0
         How many times more columns there are than needed. More makes conditions
         cheaper, and so keeps more rules.

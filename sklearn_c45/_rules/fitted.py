@@ -73,9 +73,12 @@ class RuleSet:
     def probabilities_of(self, verdicts: Any) -> NDArray[np.float64]:
         """Return some rows of ``probabilities``, without making it if it is large."""
         if math.prod(self.decided.shape) <= _MOST_PROBABILITIES_KEPT:
-            return self.probabilities.take(verdicts, axis=0)
-        distinct, positions = np.unique(verdicts, return_inverse=True)
-        return self._estimate(distinct).take(positions, axis=0)
+            table, positions = self.probabilities, np.asarray(verdicts)
+        else:
+            distinct, positions = np.unique(verdicts, return_inverse=True)
+            table = self._estimate(distinct)
+        rows: NDArray[np.float64] = table.take(positions, axis=0)
+        return rows
 
     def _estimate(self, verdicts: NDArray[np.intp]) -> NDArray[np.float64]:
         """Return the class shares of the cases that each verdict decides.
