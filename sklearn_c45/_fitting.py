@@ -94,10 +94,3 @@ def draw_seed(options: Any) -> int:
     if options.max_features is None and not needs_validation(options):
         return 0
     return int(check_random_state(options.random_state).randint(2**31 - 1))
-
-
-def fit_tree(
-    sample: Sample, schema: Schema, options: Any, seed: int = 0, n_threads: int = 1
-) -> Tree:
-    """Grow and prune one tree, for any options. The seed stands for random_state."""
-    return Growth(sample, schema, options, seed, n_threads).finished(options)[0]

@@ -9,11 +9,9 @@ from importlib import import_module
 from typing import Any
 
 from .._kernels.collapse import collapse
-from .._kernels.sample import Sample
 from .._kernels.tree import Tree
 from .._kernels.validation import no_better_than_leaf
 from .._parameters import BOOLEAN, NONE, integer, number, one_of
-from .cost_complexity import WeakestLinks, chooses_alpha
 from .evidence import Evidence
 
 _STRATEGY_NAMES = ("error_based", "pessimistic", "reduced_error", "cost_complexity")
@@ -63,20 +61,6 @@ def simplify(tree: Tree, evidence: Evidence, options: Any) -> Tree:
         tree = STRATEGIES[options.pruning].prune(tree, evidence, options)
         report(options.pruning, tree, options)
     return tree.smoothed(options.smoothing) if options.smoothing else tree
-
-
-def prune_tree(tree: Tree, sample: Sample, options: Any, n_threads: int = 1) -> Tree:
-    """Return the final tree, for options that hold no rows out.
-
-    ``_fitting.fit_tree`` grows and prunes for any options.
-    """
-    if chooses_alpha(options):
-        raise ValueError("Here pruning='cost_complexity' needs a number for ccp_alpha.")
-    tree = simplify(tree, Evidence(sample, None, n_threads), options)
-    if not options.ccp_alpha and options.max_leaf_nodes is None:
-        return tree
-    links = WeakestLinks(tree, options)
-    return links.subtree(links.count_cuts(options.ccp_alpha, options.max_leaf_nodes))
 
 
 def report(stage: str, tree: Tree, options: Any) -> None:
