@@ -27,7 +27,7 @@ cdef class Cases:
     cdef vector[int32_t] rows, labels
     cdef vector[double] weights
     cdef bint weighted
-    cdef vector[int32_t] class_starts
+    cdef vector[int32_t] class_starts, class_stops
     cdef vector[double] class_weights
     cdef readonly double weight
 
@@ -65,6 +65,6 @@ cdef inline double weigh(Cases cases, int64_t word, uint64_t bits) noexcept nogi
 
 cdef inline uint64_t of_class(Cases cases, int64_t word, int32_t label) noexcept nogil:
     """Return the bits of a word's cases that have a class."""
-    return bits_below(cases.class_starts[label + 1] - 64 * word) & ~bits_below(
+    return bits_below(cases.class_stops[label] - 64 * word) & ~bits_below(
         cases.class_starts[label] - 64 * word
     )

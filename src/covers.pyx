@@ -58,6 +58,17 @@ cdef object rank_leaves(Tree tree):
     return ranks.base
 
 
+cdef object order_rows(labels, ranks):
+    """Sort by class and leaf, with the classes in the order of their middle leaves.
+
+    Small classes share a word, so neighbours in the tree must be neighbours here.
+    """
+    order = np.argsort((labels << 32) + ranks)
+    counts = np.bincount(labels)
+    middles = ranks[order[np.cumsum(counts) - counts // 2 - 1]]
+    return order[np.argsort(np.repeat(middles, counts), kind="stable")]
+
+
 @cython.final
 cdef class Cases:
     """The rows of a sample that have weight, in the order of the bit sets."""
@@ -68,15 +79,14 @@ cdef class Cases:
         self.sample = sample
         leaves = Predictor([tree]).apply(sample.dataset.table, 1).ravel()
         labels = np.asarray(sample.dataset.labels, np.int64)
-        cdef const Py_ssize_t[::1] order = np.argsort(
-            (labels << 32) + rank_leaves(tree)[leaves]
-        )
+        cdef const Py_ssize_t[::1] order = order_rows(labels, rank_leaves(tree)[leaves])
         cdef Py_ssize_t position
         cdef int32_t row, label
         cdef int exponent
         frexp(sample.weight, &exponent)
         cdef double weight, unit = ldexp(1.0, exponent - WEIGHT_BITS)
-        self.class_starts.resize(tree.n_classes + 1)
+        self.class_starts.resize(tree.n_classes)
+        self.class_stops.resize(tree.n_classes)
         self.class_weights.resize(tree.n_classes)
         with nogil:
             for position in range(order.shape[0]):
@@ -84,14 +94,15 @@ cdef class Cases:
                 weight, label = weight_of(sample, row), sample.dataset.labels[row]
                 if weight > 0:
                     weight = unit * larger(rint(weight / unit), 1.0)
+                    if not self.class_stops[label]:
+                        self.class_starts[label] = self.rows.size()
                     self.rows.push_back(row)
                     self.labels.push_back(label)
                     self.weights.push_back(weight)
                     self.weighted |= weight != 1
-                    self.class_starts[label + 1] += 1
+                    self.class_stops[label] = self.rows.size()
                     self.class_weights[label] += weight
             for label in range(tree.n_classes):
-                self.class_starts[label + 1] += self.class_starts[label]
                 self.weight += self.class_weights[label]
         self.count = self.rows.size()
         self.n_words = (self.count + 63) // 64
