@@ -8,14 +8,14 @@
 # bound does not rule out is divided again.
 
 from libc.stdint cimport int32_t
-from libcpp.algorithm cimport lower_bound, upper_bound
+from libc.string cimport memset
 from libcpp.vector cimport vector
 
 from sklearn_c45._kernels.buffer cimport Buffer
 from sklearn_c45._kernels.cases cimport Case, Cases, is_unweighted
 from sklearn_c45._kernels.comparing cimport larger, smaller
 from sklearn_c45._kernels.simd cimport Entries, simd
-from sklearn_c45._kernels.sweep cimport GiniSides, Sides, mass, term
+from sklearn_c45._kernels.sweep cimport GiniSides, RealSides, Sides, mass, term
 
 cdef enum:
     MOST_COMPARED_CLASSES = 12  # with more, it is faster to look up each case's class
@@ -36,6 +36,7 @@ cdef struct Blocks:
     Buffer[Edge] edges
     Buffer[double] before  # edges × classes: the class's weight before the edge
     Buffer[double] terms  # edges × classes: the class's terms on both sides
+    Buffer[double] batch
 
 cdef struct Counting:
     vector[double] running  # by label
@@ -47,17 +48,17 @@ cdef inline int place_edges(
 ) except -1 nogil:
     """Make blocks of about this size. A longer run of one value gets its own."""
     cdef int32_t* ranks = entries.ranks
-    cdef int32_t stop, count = 0
+    cdef int32_t stop, step, count = 0
     blocks.edges.provide(2 * ((end - start) // size) + 4)
     cdef Edge* edges = blocks.edges.data()
     edges[0].position = start
     while start < end:
         stop = start + size if end - start > size + size // 2 else end
         if ranks != entries.ids and stop < end and ranks[stop - 1] == ranks[stop]:
-            if ranks[start] == ranks[stop]:
-                stop = upper_bound(ranks + stop, ranks + end, ranks[stop]) - ranks
-            else:
-                stop = lower_bound(ranks + start, ranks + stop, ranks[stop]) - ranks
+            stop = start + simd.count_below(ranks + start, size, ranks[stop])
+            while stop < end and ranks[stop] == ranks[start]:
+                step = min(size + stop - start, end - stop)
+                stop += simd.count_below(ranks + stop, step, ranks[start] + 1)
         count += 1
         edges[count].position = start = stop
     blocks.count = count
@@ -130,6 +131,30 @@ cdef inline int count_classes(
     return 0
 
 
+cdef inline int find_edge_terms(
+    Blocks* blocks, const double* known, Py_ssize_t n_classes
+) except -1 nogil:
+    """Find all terms at once: for each edge, a pair for each class, then for all."""
+    cdef Py_ssize_t position, count = 2 * (blocks.count + 1) * (n_classes + 1)
+    blocks.batch.provide(count + 8)
+    cdef double* pair = blocks.batch.data()
+    cdef const double* before = blocks.before.data()
+    cdef double left, right
+    for _ in range(blocks.count + 1):
+        left = right = 0.0
+        for position in range(n_classes):
+            pair[0], pair[1] = before[position], known[position] - before[position]
+            left += pair[0]
+            right += pair[1]
+            pair += 2
+        pair[0], pair[1] = left, right
+        pair += 2
+        before += n_classes
+    memset(pair, 0, 8 * sizeof(double))
+    simd.xlog2x(blocks.batch.data(), count)
+    return 0
+
+
 cdef inline int score_edges(
     const Sides* _, Blocks* blocks, const double* known, Py_ssize_t n_classes
 ) except -1 nogil:
@@ -141,20 +166,31 @@ cdef inline int score_edges(
     cdef Py_ssize_t position
     cdef int32_t index
     cdef Edge* edge
+    if Sides is RealSides:
+        find_edge_terms(blocks, known, n_classes)
+    cdef const double* batch = blocks.batch.data()
     for index in range(blocks.count + 1):
         left = right = left_terms = right_terms = 0.0
         for position in range(n_classes):
             left += before[position]
             right += known[position] - before[position]
-            left_term = term(_, before[position])
-            right_term = term(_, known[position] - before[position])
+            if Sides is RealSides:
+                left_term, right_term = batch[2 * position], batch[2 * position + 1]
+            else:
+                left_term = term(_, before[position])
+                right_term = term(_, known[position] - before[position])
             left_terms += left_term
             right_terms += right_term
             terms[position] = left_term + right_term
         edge = &blocks.edges[index]
         edge.left = left
-        edge.left_mass = mass(_, left, left_terms)
-        edge.right_mass = mass(_, right, right_terms)
+        if Sides is RealSides:
+            batch += 2 * (n_classes + 1)
+            edge.left_mass = batch[-2] - left_terms
+            edge.right_mass = batch[-1] - right_terms
+        else:
+            edge.left_mass = mass(_, left, left_terms)
+            edge.right_mass = mass(_, right, right_terms)
         edge.side_terms = edge.left_mass + edge.right_mass + left_terms + right_terms
         before += n_classes
         terms += n_classes

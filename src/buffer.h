@@ -1,6 +1,7 @@
 // A vector for scratch space: growing it does not write to the new elements.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -50,9 +51,17 @@ struct Buffer : std::vector<T, ScratchAllocator<T>> {
     // Make room for `count` elements. The old contents may be lost.
     void provide(std::size_t count) {
         if (count <= this->size()) return;
-        this->clear();
-        this->resize(count);
+        const std::size_t ample = std::max(count, 2 * this->size());
+        std::vector<T, ScratchAllocator<T>>().swap(*this);
+        this->resize(ample);
     }
 };
+
+// Starts to fetch memory that will soon be read. The address need not be valid.
+inline void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::ptrdiff_t offset) {
+#ifdef __GNUC__
+    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+#endif
+}
 
 }  // namespace c45

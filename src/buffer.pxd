@@ -6,3 +6,5 @@ cdef extern from "buffer.h" namespace "c45" nogil:
         void provide(size_t) except +
         void resize(size_t) except +
         void swap(Buffer[T]&)
+
+    void prefetch(const void* base, Py_ssize_t offset)

@@ -14,7 +14,7 @@ cdef enum:
 
 cdef struct Case:
     double weight
-    int32_t id  # in the data set
+    int32_t row
     int32_t label
 
 cdef struct ClassRun:

@@ -17,7 +17,7 @@ cdef struct Feature:
     bint float32
     Entries entries  # a category's rank is its code
     int32_t length  # of the entries
-    uint8_t* codes
+    uint8_t* codes  # by row
     vector[double] values  # of the known bins, ascending
     int32_t position  # among the binned features
     int32_t first_bin  # among the bins of all features
@@ -34,6 +34,7 @@ cdef class Dataset:
     cdef vector[Feature] features
     cdef Buffer[int32_t] ids, ranks
     cdef Buffer[uint8_t] codes, code_rows
+    cdef vector[double] bin_values  # of all features, with NaN for each unknown bin
     cdef int32_t n_binned, n_bins
 
     cdef int _order_rows(self) except -1

@@ -5,6 +5,7 @@ its class, so classes can be counted by comparing ids.
 """
 
 cimport cython
+from libc.math cimport NAN
 
 from sklearn_c45._kernels.encoding cimport Encoder
 from sklearn_c45._kernels.interrupts cimport poll
@@ -130,6 +131,10 @@ cdef class Dataset:
                 feature.position, feature.first_bin = self.n_binned, self.n_bins
                 self.n_binned += 1
                 self.n_bins += feature.values.size() + 1
+                self.bin_values.insert(
+                    self.bin_values.end(), feature.values.begin(), feature.values.end()
+                )
+                self.bin_values.push_back(NAN)
                 columns.push_back(feature.codes)
         cdef int64_t width = self.n_binned, start = 0, stop, row, work = 0
         self.code_rows.provide(self.n_rows * width)

@@ -7,8 +7,10 @@ from libcpp.algorithm cimport sort
 
 import numpy as np
 
+from sklearn_c45._kernels.buffer cimport prefetch
 from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST
 from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.simd cimport Packing, simd
 from sklearn_c45._kernels.table cimport SPARSE, value_at
 
 cdef enum:
@@ -115,10 +117,11 @@ cdef class Encoder:
             for index in range(column.n_stored):
                 keys[column.rows[index]] = key_of((<const double*>column.data)[index])
             return 1
-        for start in range(0, n_rows, 64):
+        for start in range(0, n_rows, 32):
             for index in range(width):
                 column = columns[index]
-                for row in range(start, min(start + 64, n_rows)):
+                for row in range(start, min(start + 32, n_rows)):
+                    prefetch(column.data, (row + 32) * column.stride)
                     keys[index * n_rows + row] = key_of(value_at(&column, row))
         return width
 
@@ -127,7 +130,7 @@ cdef class Encoder:
         cdef uint64_t seen[NO_CODE + 1]
         cdef uint8_t code_of_hash[1 << HASH_BITS]
         cdef uint8_t final_code[NO_CODE + 1]
-        cdef uint8_t* first_codes = <uint8_t*>self.packed
+        cdef uint8_t* codes = feature.codes
         cdef Py_ssize_t n_rows = self.dataset.n_rows, n_codes = 0, index
         cdef int64_t limit = most_bins(self.dataset, feature)
         cdef uint64_t key, place
@@ -147,7 +150,7 @@ cdef class Encoder:
                     self.pairs.push_back(Keyed(key, n_codes))
                 code_of_hash[place], seen[n_codes] = n_codes, key
                 n_codes += 1
-            first_codes[index] = code_of_hash[place]
+            codes[index] = code_of_hash[place]
 
         sort(self.pairs.begin(), self.pairs.end())
         memset(final_code, self.pairs.size(), sizeof(final_code))
@@ -157,10 +160,8 @@ cdef class Encoder:
             if feature.n_categories >= 0:
                 category_of(feature, self.pairs[index].first)
             final_code[self.pairs[index].second] = index
-        cdef const int32_t* rows = self.dataset.rows.data()
-        cdef uint8_t* codes = feature.codes
         for index in range(n_rows):
-            codes[index] = final_code[first_codes[rows[index]]]
+            codes[index] = final_code[codes[index]]
         feature.layout, feature.length = BINS, 0
         return True
 
@@ -170,36 +171,20 @@ cdef class Encoder:
         NumPy's sort of integers is vectorised, and several times faster than an
         argsort. So the id takes the place of each key's lowest bits.
         """
-        cdef Py_ssize_t n_rows = self.dataset.n_rows, n_known = 0, index
-        cdef const int32_t* id_of_row = self.dataset.id_of_row.data()
-        cdef uint64_t* packed = self.packed
-        cdef uint64_t lowest = UINT64_MAX, highest = 0, lost = 0, key
-        for index in range(n_rows):
-            lowest = min(lowest, keys[index])
-            highest = max(highest, keys[index] + 1)  # NaN's key wraps round to 0
+        cdef int32_t n_rows = self.dataset.n_rows, index
         cdef int id_bits = bit_length(n_rows)
-        cdef int spare_bits = 64 - bit_length((highest - 1 - lowest) | 1)
-        cdef uint64_t id_mask = (<uint64_t>1 << id_bits) - 1, is_known
-        for index in range(n_rows):
-            key, is_known = (keys[index] - lowest) << spare_bits, keys[index] < highest
-            lost |= key & -is_known
-            packed[n_known] = (key & ~id_mask) | id_of_row[index]
-            n_known += is_known
-        with gil:
-            self.packed_array[:n_known].sort()
-
-        cdef int32_t* ids = feature.entries.ids
-        cdef uint64_t alike = 0  # its top bit tells whether any neighbours are
-        for index in range(n_known):
-            ids[index] = packed[index] & id_mask
-        for index in range(1, n_known):
-            alike |= ((packed[index] ^ packed[index - 1]) >> id_bits) - 1
-        feature.length = n_known
-        cdef bint has_ties = alike >> 63 and self._rank_ties(
-            feature, keys, id_bits, not lost & id_mask
+        cdef Packing packing = simd.pack_keys(
+            keys, self.dataset.id_of_row.data(), n_rows, id_bits, self.packed
         )
+        with gil:
+            self.packed_array.sort()
+        cdef int32_t* ids = feature.entries.ids
+        feature.length = packing.n_known
+        cdef bint has_ties = simd.unpack_ids(self.packed, feature.length, id_bits, ids)
+        if has_ties:
+            has_ties = self._rank_ties(feature, keys, id_bits, packing.exact)
         if feature.n_categories >= 0:
-            for index in range(n_known):
+            for index in range(feature.length):
                 feature.entries.ranks[index] = category_of(
                     feature, keys[self.dataset.rows[ids[index]]]
                 )

@@ -229,6 +229,8 @@ cdef class Grower:
         self.trim(&heavy.span)
         cdef Arrivals moving = self.total(light.span.first, light.span.stop)
         cdef Arrivals staying = self.total(heavy.span.first, heavy.span.stop)
+        halving.keeps_targets = span.stop - span.first > 2 or not heavy.cases.whole
+        halving.light_share = halving.heavy_share = 1.0
         if halving.spreads:
             halving.light_share = moving.weight / (moving.weight + staying.weight)
             halving.heavy_share = staying.weight / (moving.weight + staying.weight)

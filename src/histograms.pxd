@@ -12,8 +12,10 @@ cdef struct Counted:
 cdef class Counter:
     cdef Dataset dataset
     cdef bint missing_branch
-    cdef vector[double] weights  # by slot; all 0 between calls
-    cdef vector[int64_t] counts  # likewise; the high half counts cases that leave
+    # By slot, and all 0 between calls. Whole weights go to `counts` alone. Otherwise
+    # it counts the cases, and in its high half those that leave the heavy side.
+    cdef vector[int64_t] counts
+    cdef vector[double] weights
     cdef vector[Counted] columns
 
     cdef int start(self, Cases* root) except -1 nogil

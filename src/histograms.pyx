@@ -8,6 +8,7 @@ cells. So the work follows the cells in use, not the size of the table.
 cimport cython
 from libc.stdint cimport uint8_t
 
+from sklearn_c45._kernels.buffer cimport prefetch
 from sklearn_c45._kernels.cases cimport UNKNOWN_RANK, Case, Cell, ClassRun
 from sklearn_c45._kernels.comparing cimport larger
 from sklearn_c45._kernels.dataset cimport BINS, Feature
@@ -22,7 +23,7 @@ cdef double RECOUNT_SHARE = 1e-4
 cdef class Counter:
     def __cinit__(self, Dataset dataset not None, bint missing_branch):
         self.dataset, self.missing_branch = dataset, missing_branch
-        self.weights.resize(<size_t>dataset.n_bins * dataset.n_classes)
+        self.counts.resize(<size_t>dataset.n_bins * dataset.n_classes)
 
     cdef int start(self, Cases* root) except -1 nogil:
         """Give the root its histograms."""
@@ -97,11 +98,11 @@ cdef class Counter:
             else:
                 for index in range(parent.n_cells):
                     cell = parent.cells[index]
-                    weight = weights[cell.slot]
-                    weights[cell.slot] = 0
+                    weight = tally = tallies[cell.slot]
+                    tallies[cell.slot] = 0
                     taken[0] = cell
                     taken.weight = weight
-                    taken += weight > 0
+                    taken += tally != 0
                     left[0] = cell
                     left.weight = cell.weight - weight
                     left += (cell.weight > weight) | (not subtracts)
@@ -129,11 +130,12 @@ cdef class Counter:
             kept = histogram.cells
             for index in range(histogram.n_cells):
                 cell = histogram.cells[index]
-                cell.weight = self.weights[cell.slot]
-                self.weights[cell.slot] = 0
+                cell.weight = self.counts[cell.slot]
+                cell.count = <int32_t>self.counts[cell.slot]
+                self.counts[cell.slot] = 0
                 if cases.counts:
-                    cell.count = <int32_t>self.counts[cell.slot]
-                    self.counts[cell.slot] = 0
+                    cell.weight = self.weights[cell.slot]
+                    self.weights[cell.slot] = 0
                 kept[0] = cell
                 kept += cell.weight > 0
             histogram.n_cells = kept - histogram.cells
@@ -153,33 +155,47 @@ cdef class Counter:
         for column in range(n_columns):
             feature = &self.dataset.features[columns.histograms[column].feature]
             self.columns[column] = Counted(feature.position, feature.first_bin)
+        if not n_columns:
+            return 0
         if counts:
-            self.counts.resize(self.weights.size())
+            self.weights.resize(self.counts.size())
 
         cdef const Counted* counted = self.columns.data()
+        cdef const Case* members = &cases.members[0]
         cdef const uint8_t* code_rows = self.dataset.code_rows.data()
         cdef int64_t width = self.dataset.n_binned, n_bins = self.dataset.n_bins
-        cdef const uint8_t* codes
+        cdef const uint8_t* codes[2]
         cdef double* weights
-        cdef int64_t* tallies
-        cdef int64_t tally
-        cdef int32_t index, slot
+        cdef int64_t* tallies[2]
+        cdef int64_t tally[2]
+        cdef Py_ssize_t index, slot, side, count = cases.count
+        cdef Counted place
         cdef Case case
-        for index in range(cases.count if n_columns else 0):
-            case = cases.members[index]
-            codes = code_rows + case.id * width
+        if not counts:  # two cases at a time share the reading of `counted`
+            for index in range(0, count, 2):
+                for side in range(2):
+                    case = members[min(index + side + 8, count - 1)]
+                    prefetch(code_rows, case.row * width)
+                    case = members[min(index + side, count - 1)]
+                    codes[side] = code_rows + case.row * width
+                    tallies[side] = self.counts.data() + case.label * n_bins
+                    tally[side] = <int64_t>case.weight if index + side < count else 0
+                for column in range(n_columns):
+                    place = counted[column]
+                    for side in range(2):
+                        slot = place.first_bin + codes[side][place.position]
+                        tallies[side][slot] += tally[side]
+            return 0
+        for index in range(count):
+            case = members[index]
+            codes[0] = code_rows + case.row * width
             weights = self.weights.data() + case.label * n_bins
-            if counts:
-                tallies = self.counts.data() + case.label * n_bins
-                tally = 1 + (<int64_t>(cases.targets[index] != SPREAD) << 32)
-                for column in range(n_columns):
-                    slot = counted[column].first_bin + codes[counted[column].position]
-                    weights[slot] += case.weight
-                    tallies[slot] += tally
-            else:
-                for column in range(n_columns):
-                    slot = counted[column].first_bin + codes[counted[column].position]
-                    weights[slot] += case.weight
+            tallies[0] = self.counts.data() + case.label * n_bins
+            tally[0] = 1 + (<int64_t>(cases.targets[index] != SPREAD) << 32)
+            for column in range(n_columns):
+                slot = counted[column].first_bin + codes[0][counted[column].position]
+                weights[slot] += case.weight
+                tallies[0][slot] += tally[0]
         return 0
 
     cdef bint _varies(self, Histogram* histogram) noexcept nogil:

@@ -11,6 +11,7 @@ from sklearn_c45._kernels.sample cimport Sample
 cdef struct Halving:
     int32_t middle
     bint light_is_low
+    bint keeps_targets  # they will be read again
     bint spreads  # some cases go both ways, in these shares
     double light_share
     double heavy_share

@@ -133,7 +133,7 @@ cdef class Partitioner:
         for label in range(self.dataset.n_classes):
             for id in range(starts[label], starts[label + 1]):
                 weight = weight_of(sample, rows[id])
-                root.members[count] = Case(weight, id, label)
+                root.members[count] = Case(weight, rows[id], label)
                 root.targets[count] = 0
                 self.heavy_route[id] = count if weight > 0 else -1
                 count += weight > 0
@@ -172,30 +172,41 @@ cdef class Partitioner:
         cdef int32_t* mover_targets = light.targets.data()
         cdef int32_t* heavy_route = self.heavy_route.data()
         cdef int32_t* light_route = self.light_route.data()
-        cdef int32_t start = 0, stop, index, target, n_light = 0, n_heavy = 0
-        cdef bint moves, stays
+        cdef Py_ssize_t start = 0, stop, index, n_light = 0, n_heavy = 0, moves, stays
+        cdef Py_ssize_t is_spread
+        cdef double light_factors[2]
+        cdef double heavy_factors[2]
+        light_factors[0], light_factors[1] = 1.0, halving.light_share
+        heavy_factors[0], heavy_factors[1] = 1.0, halving.heavy_share
+        cdef int32_t target
         cdef size_t position
         cdef Case case
         for position in range(heavy.classes.size()):
             stop = heavy.classes[position].stop
             for index in range(start, stop):
                 case, target = stayers[index], stayer_targets[index]
-                movers[n_light], mover_targets[n_light] = case, target
-                stayers[n_heavy], stayer_targets[n_heavy] = case, target
                 moves = (target < halving.middle) == halving.light_is_low
-                stays = not moves
-                if halving.spreads:
-                    if target == SPREAD:
-                        moves = stays = True
-                        # A weight that underflowed to 0 would count as no case at all.
-                        movers[n_light].weight = larger(
-                            case.weight * halving.light_share, DBL_MIN
-                        )
-                        stayers[n_heavy].weight = larger(
-                            case.weight * halving.heavy_share, DBL_MIN
-                        )
-                    light_route[index] = n_light | (moves - 1)
-                heavy_route[index] = (n_heavy & -stays) | (~n_light & (stays - 1))
+                if not halving.spreads:
+                    movers[n_light], stayers[n_heavy] = case, case
+                    if halving.keeps_targets:
+                        mover_targets[n_light], stayer_targets[n_heavy] = target, target
+                    heavy_route[index] = n_heavy ^ ((n_heavy ^ ~n_light) & -moves)
+                    n_light += moves
+                    n_heavy += 1 - moves
+                    continue
+                is_spread = target == SPREAD
+                stays, moves = is_spread | (1 - moves), is_spread | moves
+                movers[n_light], stayers[n_heavy] = case, case
+                mover_targets[n_light], stayer_targets[n_heavy] = target, target
+                # A weight that underflowed to 0 would count as no case at all.
+                movers[n_light].weight = larger(
+                    case.weight * light_factors[is_spread], DBL_MIN
+                )
+                stayers[n_heavy].weight = larger(
+                    case.weight * heavy_factors[is_spread], DBL_MIN
+                )
+                light_route[index] = n_light | (moves - 1)
+                heavy_route[index] = n_heavy | (stays - 1)
                 n_light += moves
                 n_heavy += stays
             light.classes[position].stop = n_light

@@ -5,9 +5,11 @@ needs a leaf of its own, so the test is widened here, and narrowed again at the 
 """
 
 cimport cython
+from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 from libcpp.algorithm cimport sort, unique
 
+from sklearn_c45._kernels.dataset cimport BINS, Feature
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.table cimport Column, value_at
 from sklearn_c45._kernels.tree cimport (
@@ -67,30 +69,79 @@ cdef int widen(Rerouter self, int32_t index) except -1 nogil:
     return 0
 
 
-cdef int sort_by_threshold(
-    Rerouter self, const Node* node, Item* items, Item* spare, int32_t count
-) except -1 nogil:
-    cdef Column column = self.table.columns[node.feature]
-    cdef double threshold = <float>node.threshold if node.float32 else node.threshold
-    cdef Py_ssize_t index, n_low = 0, n_high = 0
-    cdef Item* unknown = spare + count
-    cdef double value
-    cdef Item item
-    self.values.provide(count)
+cdef const double* read_values(
+    Rerouter self, int32_t index, const Item* items, Py_ssize_t count
+) except NULL nogil:
+    """Return the items' values in a column.
+
+    In a loop of their own, many more of these reads can wait for memory at once.
+    """
+    cdef const Feature* feature = &self.sample.dataset.features[index]
+    cdef Column column = self.table.columns[index]
+    cdef const uint8_t* codes = feature.codes
+    cdef const double* value_of_code = self.sample.dataset.bin_values.data()
+    value_of_code += feature.first_bin
+    cdef Py_ssize_t position
+    self.values.provide(count + 1)
     cdef double* values = self.values.data()
-    # In a loop of their own, many more of these reads can wait for memory at once.
+    if feature.layout == BINS:
+        for position in range(count):
+            values[position] = value_of_code[codes[row_of(items[position])]]
+    else:
+        for position in range(count):
+            values[position] = value_at(&column, row_of(items[position]))
+    return values
+
+
+cdef int sort_by_threshold(
+    Rerouter self, const Node* node, Item* items, Item* spare, Py_ssize_t count
+) except -1 nogil:
+    cdef double threshold = <float>node.threshold if node.float32 else node.threshold
+    cdef const double* values = read_values(self, node.feature, items, count)
+    cdef Py_ssize_t index, n_low = 0, n_high = 0, place, is_low, is_high
+    # The low items stay, the high ones go to `spare`, and the unknown ones beyond them.
     for index in range(count):
-        values[index] = value_at(&column, row_of(items[index]))
-    for index in range(count):
-        item, value = items[index], values[index]
-        items[n_low] = spare[n_high] = unknown[index - n_low - n_high] = item
-        n_low += value <= threshold
-        n_high += value > threshold
+        is_low, is_high = values[index] <= threshold, values[index] > threshold
+        place = count + index - n_low - n_high
+        place ^= (place ^ n_high) & -is_high
+        spare[place] = items[n_low] = items[index]
+        n_low += is_low
+        n_high += is_high
     memcpy(items + n_low, spare, n_high * sizeof(Item))
     if n_low + n_high < count:
-        memcpy(items + n_low + n_high, unknown, (count - n_low - n_high) * sizeof(Item))
+        place = n_low + n_high
+        memcpy(items + place, spare + count, (count - place) * sizeof(Item))
     self.bounds[1], self.bounds[2] = n_low, n_low + n_high
     self.bounds[3] = count
+    return 0
+
+
+cdef inline int32_t place_of(Tree tree, const Node* node, double value) noexcept nogil:
+    cdef int32_t branch = branch_of(tree, node, value, False)
+    return node.n_children if branch == SPREAD else branch
+
+
+cdef int find_branches(
+    Rerouter self, const Node* node, const Item* items, Py_ssize_t count
+) except -1 nogil:
+    """Find each item's branch, or the number of branches if it is to be spread."""
+    cdef const Feature* feature = &self.sample.dataset.features[node.feature]
+    cdef const uint8_t* codes = feature.codes
+    cdef const double* values
+    cdef int32_t branch_of_code[256]
+    cdef Py_ssize_t position, n_codes = feature.values.size() + 1
+    self.branches.provide(count)
+    cdef int32_t* branches = self.branches.data()
+    if feature.layout == BINS and count > n_codes:
+        values = &self.sample.dataset.bin_values[feature.first_bin]
+        for position in range(n_codes):
+            branch_of_code[position] = place_of(self.tree, node, values[position])
+        for position in range(count):
+            branches[position] = branch_of_code[codes[row_of(items[position])]]
+    else:
+        values = read_values(self, node.feature, items, count)
+        for position in range(count):
+            branches[position] = place_of(self.tree, node, values[position])
     return 0
 
 
@@ -115,16 +166,12 @@ cdef int sort_by_branch(
         return sort_by_threshold(self, node, items, spare, count)
 
     cdef const Column* column = &self.table.columns[node.feature]
-    self.branches.provide(count)
-    cdef int32_t* branches = self.branches.data()
+    find_branches(self, node, items, count)
+    cdef const int32_t* branches = self.branches.data()
     cdef int32_t* bounds = self.bounds.data()
     cdef int32_t position, branch
     for position in range(count):
-        branch = branch_of(
-            self.tree, node, value_at(column, row_of(items[position])), False
-        )
-        branches[position] = branch = node.n_children if branch == SPREAD else branch
-        bounds[branch + 2] += 1
+        bounds[branches[position] + 2] += 1
 
     if node.kind == MULTIWAY and node.has_other and bounds[other_branch(node) + 2]:
         self.newcomers.clear()

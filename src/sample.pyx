@@ -71,14 +71,14 @@ cdef class Sample:
 
     cdef void _find_bins(self, const Feature* feature) noexcept nogil:
         cdef uint8_t* has_bin = &self.has_bin[feature.first_bin]
-        cdef const uint8_t* takes_part = self.takes_part.data()
+        cdef const double* weights = self.row_weights
         cdef const uint8_t* codes = feature.codes
-        cdef int32_t n_rows = self.dataset.n_rows, start = 0, id
+        cdef int32_t n_rows = self.dataset.n_rows, start = 0, row
         if self.n_cases == n_rows:
             memset(has_bin, True, feature.values.size())
         while start < n_rows and memchr(has_bin, False, feature.values.size()):
-            for id in range(start, min(start + 512, n_rows)):
-                has_bin[codes[id]] |= takes_part[id]
+            for row in range(start, min(start + 512, n_rows)):
+                has_bin[codes[row]] |= weights[row] > 0
             start += 512
 
     cdef int _find_categories(self, int32_t index) except -1 nogil:

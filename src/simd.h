@@ -1,8 +1,10 @@
 // The loops over sorted lists that vector instructions speed up, chosen at run time.
-// They handle only integers, so every level gives the same result.
+// Every level gives the same result.
 #pragma once
 
 #include <cstdint>
+
+#include "plain_loops.h"
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
 #define C45_X86 1
@@ -29,9 +31,14 @@ struct Simd {
     int32_t (*count_below)(const int32_t* values, int32_t count, int32_t bound);
     // The number of i < count with ranks[i] != ranks[i + 1].
     int32_t (*count_changes)(const int32_t* ranks, int32_t count);
+    decltype(&plain::xlog2x) xlog2x;
+    decltype(&plain::pack_keys) pack_keys;
+    decltype(&plain::unpack_ids) unpack_ids;
 };
 
 struct Portable {
+    C45_PLAIN_LOOPS()
+
     template <bool Ranks, bool Moves>
     static int32_t partition(Entries source, int32_t count, const int32_t* route,
                              Entries kept, Entries moved) {
@@ -75,6 +82,8 @@ struct SetBits {
 };
 
 struct Avx2 : Portable {
+    C45_PLAIN_LOOPS(C45_AVX2)
+
     static C45_AVX2 __m256i load(const int32_t* place) {
         return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(place));
     }
@@ -126,6 +135,8 @@ struct Avx2 : Portable {
 };
 
 struct Avx512 {
+    C45_PLAIN_LOOPS(C45_AVX512)
+
     static C45_AVX512 __mmask16 first_lanes(int32_t count) {
         return _bzhi_u32(0xFFFF, count < 16 ? count : 16);
     }
@@ -191,7 +202,8 @@ int32_t partition(Entries source, int32_t count, const int32_t* route, Entries k
 
 template <class Level>
 Simd loops() {
-    return {partition<Level>, Level::count_below, Level::count_changes};
+    return {partition<Level>, Level::count_below, Level::count_changes,
+            Level::xlog2x,    Level::pack_keys,   Level::unpack_ids};
 }
 
 // 0 is portable, 1 is AVX2 and 2 is AVX-512.

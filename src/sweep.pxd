@@ -11,6 +11,9 @@ from sklearn_c45._kernels.information cimport (
 )
 from sklearn_c45._kernels.simd cimport simd
 
+cdef enum:
+    CUTS_IN_A_BATCH = 64
+
 # The weight of one class before the cut, and in all. The type chooses the measure.
 cdef struct WholeSides:
     int32_t left
@@ -93,6 +96,27 @@ cdef inline int32_t rank_at(Source source, Py_ssize_t position) noexcept nogil:
         return source.cells[position].rank
 
 
+cdef inline void find_cut_terms(
+    RealSides* classes, Source source, Py_ssize_t start, Py_ssize_t stop,
+    double left, double total, double* batch,
+) noexcept nogil:
+    """Find four terms for each cut at once: two of the class that moved, two of all."""
+    cdef double* terms = batch
+    cdef Py_ssize_t position
+    cdef RealSides* sides
+    cdef double weight, class_left
+    for position in range(start, stop):
+        weight = weight_at(source, position)
+        sides = &classes[label_at(source, position)]
+        sides.left = class_left = sides.left + weight
+        left += weight
+        terms[0], terms[1] = class_left, sides.total - class_left
+        terms[2], terms[3] = left, total - left
+        terms += 4
+    terms[0] = terms[1] = terms[2] = terms[3] = 0.0
+    simd.xlog2x(batch, terms - batch)
+
+
 cdef inline double sweep_cuts(
     Sweep* sweep, Sides* classes, Source source, int32_t start, int32_t stop
 ) noexcept nogil:
@@ -112,11 +136,21 @@ cdef inline double sweep_cuts(
     cdef Py_ssize_t position, n_candidates = 0, count, n_class_left, n_left, n_total
     cdef Sides* sides
     cdef bint is_cut
+    cdef double batch[4 * CUTS_IN_A_BATCH + 4]
+    cdef const double* cut_terms
     if Sides is WholeSides:
         n_left, n_total = <Py_ssize_t>left, <Py_ssize_t>total
     for position in range(start, stop):
         weight = weight_at(source, position)
         sides = &classes[label_at(source, position)]
+        if Sides is RealSides:
+            count = (position - start) & (CUTS_IN_A_BATCH - 1)
+            cut_terms = &batch[4 * count]
+            if count == 0:
+                find_cut_terms(
+                    classes, source, position, min(stop, position + CUTS_IN_A_BATCH),
+                    left, total, batch,
+                )
         left += weight
         if Sides is WholeSides:
             count = <Py_ssize_t>weight
@@ -129,11 +163,10 @@ cdef inline double sweep_cuts(
             sides.terms = class_terms
             cut_mass = whole_terms[n_left] + whole_terms[n_total - n_left] - terms
         elif Sides is RealSides:
-            sides.left = class_left = sides.left + weight
-            class_terms = xlog2x(class_left) + xlog2x(sides.total - class_left)
+            class_terms = cut_terms[0] + cut_terms[1]
             terms += class_terms - sides.terms
             sides.terms = class_terms
-            cut_mass = xlog2x(left) + xlog2x(total - left) - terms
+            cut_mass = cut_terms[2] + cut_terms[3] - terms
         else:
             sides.left = class_left = sides.left + weight
             left_terms += weight * (2 * class_left - weight)

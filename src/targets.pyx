@@ -65,7 +65,7 @@ cdef void set_targets(
                 )
         target_of_code[feature.values.size()] = unlisted
         for index in range(count):
-            targets[index] = target_of_code[codes[members[index].id]]
+            targets[index] = target_of_code[codes[members[index].row]]
         return
 
     cdef const SortedList* column = &cases.lists[offer.column]
@@ -92,8 +92,8 @@ cdef void set_targets(
 cdef inline double entry_value(
     Dataset dataset, const Cases* cases, const SortedList* column, int32_t position
 ) noexcept nogil:
-    cdef int32_t id = cases.members[column.entries.ids[position]].id
-    return value_at(&dataset.table.columns[column.feature], dataset.rows[id])
+    cdef int32_t row = cases.members[column.entries.ids[position]].row
+    return value_at(&dataset.table.columns[column.feature], row)
 
 
 cdef Gap gap_of(
