@@ -60,12 +60,12 @@ def run_jobs(
     """Return the result of each job. An error or Ctrl-C stops them all."""
     if n_threads <= 1:
         return [work(job) for job in jobs]
-    stop = Event()
-    with ThreadPoolExecutor(n_threads) as pool:
-        try:
-            return list(pool.map(lambda job: until_stopped(stop, work, job), jobs))
-        finally:
-            stop.set()
+    stop, pool = Event(), ThreadPoolExecutor(n_threads)
+    try:
+        return list(pool.map(lambda job: until_stopped(stop, work, job), jobs))
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def run_in_slices(

@@ -185,9 +185,9 @@ cdef inline int score_edges(
         edge = &blocks.edges[index]
         edge.left = left
         if Sides is RealSides:
+            edge.left_mass = batch[2 * n_classes] - left_terms
+            edge.right_mass = batch[2 * n_classes + 1] - right_terms
             batch += 2 * (n_classes + 1)
-            edge.left_mass = batch[-2] - left_terms
-            edge.right_mass = batch[-1] - right_terms
         else:
             edge.left_mass = mass(_, left, left_terms)
             edge.right_mass = mass(_, right, right_terms)

@@ -92,7 +92,7 @@ cdef double share_beyond_chance(
     cdef double n_branches = column.categories.size() + column.has_missing
     cdef double gain = multiway_gain(column)
     cdef double by_chance = (n_branches - 1) * (n_classes - 1) / (cases.weight * M_LN2)
-    cdef double kept = gain - by_chance
+    cdef double kept = gain - by_chance * self.sample.redundancy
     return kept / gain if kept > self.settings.tolerance else 0.0
 
 

@@ -10,7 +10,7 @@ from sklearn_c45._kernels.covers cimport Cases
 from sklearn_c45._kernels.dataset cimport BINS, Feature
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.rule_pool cimport Pool
-from sklearn_c45._kernels.sample cimport Sample
+from sklearn_c45._kernels.sample cimport Sample, weight_of
 from sklearn_c45._kernels.table cimport Column, value_at
 
 
@@ -22,7 +22,7 @@ cdef int32_t count_values(Sample sample, const Feature* feature) noexcept nogil:
         for index in range(unknown):
             n_values += sample.has_bin[feature.first_bin + index]
         for index in range(sample.dataset.n_rows):
-            if feature.codes[index] == unknown and sample.takes_part[index]:
+            if feature.codes[index] == unknown and weight_of(sample, index) > 0:
                 return n_values + 1
         return n_values
     for index in range(feature.length):

@@ -11,6 +11,7 @@ cdef class Sample:
     cdef readonly int32_t n_cases  # the rows of positive weight
     cdef readonly int32_t n_classes  # that have weight
     cdef readonly double weight
+    cdef double redundancy
     cdef vector[uint8_t] takes_part  # by id
     cdef vector[uint8_t] has_bin
     cdef vector[int32_t] n_present  # for each feature: the categories that have cases

@@ -17,13 +17,16 @@ cdef class Sample:
 
     A row of weight 0 leaves no trace: whatever a tree takes from the training set as a
     whole is found here, from the other rows.
+
+    ``redundancy`` is the weight that counts as one independent case when gains are
+    corrected for chance. It is above 1 if the weights come from resampling.
     """
 
-    def __cinit__(self, Dataset dataset not None, weights=None):
+    def __cinit__(self, Dataset dataset not None, weights=None, double redundancy=1.0):
         cdef const double[::1] view
         cdef int32_t index
         cdef int64_t work = 0
-        self.dataset = dataset
+        self.dataset, self.redundancy = dataset, redundancy
         if weights is not None:
             view = self.weights = np.array(weights, np.float64)
             self.weights.flags.writeable = False

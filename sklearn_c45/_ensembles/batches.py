@@ -53,7 +53,8 @@ class TreeMaker:
             if self._dataset is None:
                 self._dataset = self.training.encode(self._n_encoding_threads)
         weights = self.bootstrap.draw(seed) if self.bootstrap else self.training.weights
-        sample = Sample(self._dataset, weights)
+        # Drawing with replacement doubles the gain that a column has by chance.
+        sample = Sample(self._dataset, weights, redundancy=2 if self.bootstrap else 1)
         growth = Growth(sample, self.training.schema, self.template, seed)
         return growth.finished(self.template)
 

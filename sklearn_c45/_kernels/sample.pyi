@@ -9,4 +9,9 @@ class Sample:
     n_cases: int
     n_classes: int
     weight: float
-    def __init__(self, dataset: Dataset, weights: ArrayLike | None = None) -> None: ...
+    def __init__(
+        self,
+        dataset: Dataset,
+        weights: ArrayLike | None = None,
+        redundancy: float = 1.0,
+    ) -> None: ...
