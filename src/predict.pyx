@@ -228,6 +228,9 @@ cdef class Predictor:
         result = np.empty((table.n_rows, len(self.trees)), np.intp)
         return self._run(_fill_leaves, table, result, n_threads)
 
+    cdef inline int _start(self, Walk walk, const Member* member) except -1 nogil:
+        return walk.start(<Tree>member.tree, &self.steps[member.first_node])
+
     cdef inline Py_ssize_t _advance(
         self, Walk walk, const Member* member
     ) except -1 nogil:
@@ -257,7 +260,7 @@ cdef class Predictor:
         cdef Member member
         cdef Py_ssize_t index
         for member in self.members:
-            walk.start(&self.steps[member.first_node])
+            self._start(walk, &member)
             while walk.n_waiting:
                 for index in range(self._advance(walk, &member)):
                     self._add(&member, &walk.arrivals[index], block)
@@ -269,7 +272,7 @@ cdef class Predictor:
         """Give whole rows their leaf's class, and the others probabilities."""
         cdef const Walker* arrival
         cdef Py_ssize_t index
-        walk.start(self.steps.data())
+        self._start(walk, &self.members[0])
         while walk.n_waiting:
             for index in range(self._advance(walk, &self.members[0])):
                 arrival = &walk.arrivals[index]
@@ -335,7 +338,7 @@ def _fill_leaves(
             walk.load(start, min(self.block, stop - start))
             for member in range(self.members.size()):
                 heaviest.assign(walk.n_rows, -1.0)
-                walk.start(&self.steps[self.members[member].first_node])
+                self._start(walk, &self.members[member])
                 while walk.n_waiting:
                     for index in range(self._advance(walk, &self.members[member])):
                         arrival = walk.arrivals[index]

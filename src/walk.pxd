@@ -44,14 +44,17 @@ cdef class Walk:
     cdef Buffer[double] tile
     cdef bint all_float32, rereads
     cdef Py_ssize_t first_row, n_rows
+    cdef Py_ssize_t rows_ahead  # the next block is fetched while this one is at work
     cdef Buffer[Walker] waiting, moving, arrivals
     cdef Buffer[int32_t] rows  # two halves: a crowd is divided from one into the other
-    cdef Buffer[Crowd] crowds
+    cdef Buffer[Crowd] crowds  # a stack
+    cdef Py_ssize_t n_crowds
+    cdef Buffer[int32_t] branches, ends  # of a crowd's rows, and of its branches
     cdef Py_ssize_t n_waiting
     cdef int64_t work
 
     cdef int load(self, Py_ssize_t first_row, Py_ssize_t n_rows) except -1 nogil
-    cdef int start(self, const Step* steps) except -1 nogil
+    cdef int start(self, Tree tree, const Step* steps) except -1 nogil
     cdef Py_ssize_t advance(self, Tree tree, const Step* steps) except -1 nogil
 
 

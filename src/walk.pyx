@@ -21,10 +21,22 @@ cdef extern from "<cmath>" namespace "std" nogil:
     bint islessgreater(double, double)
     bint isunordered(double, double)
 
+cdef extern from * nogil:
+    """
+    static inline void c45_prefetch(const char* place, intptr_t offset) {
+    #ifdef __GNUC__
+        __builtin_prefetch((const char*)((uintptr_t)place + offset), 0, 2);
+    #endif
+    }
+    """
+    void prefetch "c45_prefetch"(const char* place, Py_ssize_t offset)
+
 cdef enum:
     # Taking only the newest walkers bounds memory when unknown values multiply them.
     MOST_MOVING = 1 << 14
     SMALLEST_CROWD = 8
+    SMALLEST_SORTED_CROWD = 24
+    MOST_TABLED = 128
 
 
 cdef double widened(double threshold) noexcept nogil:
@@ -77,60 +89,112 @@ cdef void run_walkers(
         n_moving = n_going
 
 
-cdef inline Walker* disperse(
-    const int32_t* rows, int32_t count, int32_t node, Walker* alone
+cdef inline void disperse(
+    Walk walk, const int32_t* rows, Py_ssize_t count, int32_t node
 ) noexcept nogil:
-    cdef int32_t index
+    """Let rows go on from a node as walkers."""
+    cdef Walker* walkers = walk.waiting.data() + walk.n_waiting
+    cdef Py_ssize_t index
     for index in range(count):
-        alone[index] = Walker(1.0, rows[index], node)
-    return alone + count
+        walkers[index] = Walker(1.0, rows[index], node)
+    walk.n_waiting += count
 
 
-cdef void run_crowds(const floating* _, Walk walk, const Step* steps) noexcept nogil:
-    """Divide the rows test by test, and leave each as a walker where that ends."""
-    cdef Crowd* crowds = walk.crowds.data()
-    cdef Walker* alone = walk.waiting.data()
-    cdef int32_t* rows = walk.rows.data()
-    cdef Py_ssize_t n_rows = walk.n_rows, n_crowds = 0, index, front, back, second
-    cdef Py_ssize_t first = 0, count = n_rows
-    cdef int32_t node = 0, row
+cdef inline void put_aside(
+    Walk walk, int32_t* rows, Py_ssize_t count, int32_t node
+) noexcept nogil:
+    if count < SMALLEST_CROWD:
+        disperse(walk, rows, count, node)
+    else:
+        walk.crowds[walk.n_crowds] = Crowd(node, rows - walk.rows.data(), count)
+        walk.n_crowds += 1
+
+
+cdef inline int32_t* other_half(Walk walk, int32_t* rows) noexcept nogil:
+    cdef bint in_first = rows - walk.rows.data() < walk.n_rows
+    return rows + (walk.n_rows if in_first else -walk.n_rows)
+
+
+cdef int divide_by_branch(
+    const floating* _, Walk walk, Tree tree, Lane lane,
+    int32_t* rows, Py_ssize_t count, int32_t parent,
+) except -1 nogil:
+    """Divide a crowd at any test, by a counting sort."""
+    cdef const Node* node = &tree.nodes[parent]
+    cdef int32_t[MOST_TABLED] table
+    cdef int32_t branch, start = 0, n_tabled = 0
+    cdef Py_ssize_t index
+    cdef double value
+    if node.n_routes:
+        branch = tree.routes[node.first_route + node.n_routes - 1].category
+        n_tabled = min(branch + 1, count, <int32_t>MOST_TABLED)
+    for branch in range(n_tabled):
+        table[branch] = branch_of(tree, node, branch, False)
+    walk.branches.provide(count)
+    walk.ends.provide(node.n_children + 1)
+    memset(walk.ends.data(), 0, (node.n_children + 1) * sizeof(int32_t))
+    cdef int32_t* branches = walk.branches.data()
+    cdef int32_t* ends = walk.ends.data() - SPREAD
+    cdef int32_t* target = other_half(walk, rows)
+    for index in range(count):
+        value = (<const floating*>(lane.data + rows[index] * lane.stride))[0]
+        branches[index] = branch = (
+            table[<int32_t>value] if 0 <= value < n_tabled
+            else branch_of(tree, node, value, False)
+        )
+        ends[branch] += 1
+    for branch in range(<int32_t>SPREAD, node.n_children):
+        ends[branch], start = start, start + ends[branch]
+    for index in range(count):
+        target[ends[branches[index]]] = rows[index]
+        ends[branches[index]] += 1
+    disperse(walk, target, ends[<int32_t>SPREAD], parent)
+    for branch in range(node.n_children):
+        start = ends[branch - 1]
+        put_aside(walk, target + start, ends[branch] - start, node.first_child + branch)
+    return 0
+
+
+cdef int run_crowd(
+    const floating* _, Walk walk, Tree tree, const Step* steps, Crowd crowd
+) except -1 nogil:
+    """Follow a crowd's first branches, and put the others aside."""
+    cdef int32_t* rows = &walk.rows[crowd.first]
     cdef int32_t* target
-    cdef Crowd crowd
-    cdef Step step
+    cdef Py_ssize_t count = crowd.count, index, front, back, second, ahead
+    cdef int32_t node = crowd.node, row
+    cdef Step step = steps[node]
     cdef Lane lane
-    cdef double value, pivot
-    cdef bint by_category
-    while True:
-        step = steps[node]
-        pivot, by_category = step.pivot, step.by_category
-        if count < SMALLEST_CROWD or pivot != pivot:
-            alone = disperse(rows + first, count, node, alone)
-            if not n_crowds:
-                return
-            n_crowds -= 1
-            crowd = crowds[n_crowds]
-            node, first, count = crowd.node, crowd.first, crowd.count
-            continue
-        # The branches fill the same range of the other half, one from each end.
+    cdef const char* place
+    cdef double value
+    while count >= SMALLEST_CROWD and step.pivot == step.pivot:
         lane, front, back = walk.lanes[step.slot], 0, count - 1
-        target = rows + first + (n_rows if first < n_rows else -n_rows)
-        for index in range(first, first + count):
+        target, ahead = other_half(walk, rows), walk.rows_ahead * lane.stride
+        for index in range(count):  # the branches fill the target from both ends
             row = rows[index]
-            value = (<const floating*>(lane.data + row * lane.stride))[0]
-            if isunordered(value, pivot):
-                alone = disperse(&row, 1, node, alone)
+            place = lane.data + row * lane.stride
+            prefetch(place, ahead)
+            value = (<const floating*>place)[0]
+            if isunordered(value, step.pivot):
+                disperse(walk, rows + index, 1, node)
                 continue
-            second = islessgreater(value, pivot) if by_category else value > pivot
+            second = (
+                islessgreater(value, step.pivot) if step.by_category
+                else value > step.pivot
+            )
             target[front] = target[back] = row
             front += 1 - second
             back -= second
-        first, count, node = target - rows, count - 1 - back, step.first_child
-        if count < SMALLEST_CROWD:
-            alone = disperse(target + back + 1, count, node + 1, alone)
-        else:
-            crowds[n_crowds] = Crowd(node + 1, first + back + 1, count)
-            n_crowds += 1
-        count = front
+        node = step.first_child
+        put_aside(walk, target + back + 1, count - 1 - back, node + 1)
+        rows, count, step = target, front, steps[node]
+    if (
+        step.first_child and count >= SMALLEST_SORTED_CROWD
+        and count >= tree.nodes[node].n_children
+    ):
+        return divide_by_branch(_, walk, tree, walk.lanes[step.slot], rows, count, node)
+    disperse(walk, rows, count, node)
+    return 0
 
 
 cdef void copy_rows(
@@ -159,6 +223,7 @@ cdef class Walk:
         cdef double* values
         cdef size_t slot
         self.first_row, self.n_rows = first_row, n_rows
+        self.rows_ahead = 0 if self.rereads else n_rows
         for slot in range(self.lanes.size()):
             column = &self.table.columns[self.features[0][slot]]
             if self.all_float32 or column.storage == FLOAT64 and (
@@ -174,19 +239,24 @@ cdef class Walk:
                 self.lanes[slot] = Lane(<const char*>values, sizeof(double))
         return 0
 
-    cdef int start(self, const Step* steps) except -1 nogil:
+    cdef int start(self, Tree tree, const Step* steps) except -1 nogil:
         """Take the loaded rows from the root, as far as they go in crowds."""
         cdef int32_t row
+        cdef Crowd crowd
         self.waiting.provide(self.n_rows)
         self.rows.provide(2 * self.n_rows)
         self.crowds.provide(self.n_rows // SMALLEST_CROWD + 1)
         for row in range(self.n_rows):
             self.rows[row] = row
-        if self.all_float32:
-            run_crowds(<const float*>NULL, self, steps)
-        else:
-            run_crowds(<const double*>NULL, self, steps)
-        self.n_waiting = self.n_rows
+        self.n_crowds = self.n_waiting = 0
+        put_aside(self, self.rows.data(), self.n_rows, 0)
+        while self.n_crowds:
+            self.n_crowds -= 1
+            crowd = self.crowds[self.n_crowds]
+            if self.all_float32:
+                run_crowd(<const float*>NULL, self, tree, steps, crowd)
+            else:
+                run_crowd(<const double*>NULL, self, tree, steps, crowd)
         return 0
 
     cdef Py_ssize_t advance(self, Tree tree, const Step* steps) except -1 nogil:
