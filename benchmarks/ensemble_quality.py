@@ -1,0 +1,151 @@
+"""Compare boosting with C5.0 and AdaBoost, and the forest with scikit-learn's.
+
+    C45_REFERENCE_DIR=... python benchmarks/ensemble_quality.py errors [--rscript PATH]
+    C45_REFERENCE_DIR=... python benchmarks/ensemble_quality.py times [--trees 20]
+
+The folder holds the classic data sets. C5.0 is run if --rscript names an Rscript that
+has the package C50. scikit-learn gets categories as codes, and missing values as NaN,
+except for AdaBoost, which refuses NaN and gets -1.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.model_selection import cross_val_predict
+from sklearn.tree import DecisionTreeClassifier
+
+from sklearn_c45 import C45BoostingClassifier, C45Classifier, C45ForestClassifier
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import reference_data
+
+C50_PROGRAM = """
+data <- read.csv(commandArgs(TRUE)[1])
+y <- factor(data$y)
+X <- data[setdiff(names(data), c("y", "fold"))]
+X[] <- Map(function(column, name) {
+  if (startsWith(name, "category")) factor(column) else as.numeric(column)
+}, X, names(X))
+X <- Filter(function(column) !is.factor(column) || nlevels(column) > 1, X)
+errors <- sapply(unique(data$fold), function(fold) {
+  test <- data$fold == fold
+  sum(predict(C50::C5.0(X[!test, ], y[!test], trials = 10), X[test, ]) != y[test])
+})
+cat(sum(errors) / nrow(data))
+"""
+
+
+def as_codes(X):
+    """Return a frame of numbers, whose column names tell which were categories."""
+    columns = {}
+    for index, (_, column) in enumerate(X.items()):
+        if column.dtype == "category":
+            columns[f"category{index}"] = column.cat.codes.where(column.notna())
+        else:
+            columns[f"number{index}"] = column
+    return pd.DataFrame(columns, dtype=float)
+
+
+def error_of(model, X, data):
+    return np.mean(cross_val_predict(model, X, data.y, cv=data.folds()) != data.y)
+
+
+def error_of_c50(data, rscript):
+    fold = np.empty(len(data.y), int)
+    for index, (_, test) in enumerate(data.folds()):
+        fold[test] = index
+    with tempfile.TemporaryDirectory() as folder:
+        table, program = Path(folder, "data.csv"), Path(folder, "c50.R")
+        as_codes(data.X).assign(y=data.y, fold=fold).to_csv(table, index=False)
+        program.write_text(C50_PROGRAM)
+        return float(subprocess.check_output([rscript, program, table]))
+
+
+def compare_errors(n_seeds, rscript):
+    def forest_error(forest, X, data):
+        seeds = range(n_seeds)
+        return np.mean([error_of(forest(random_state=s), X, data) for s in seeds])
+
+    titles = "tree", "boosting", "C5.0", "forest", "sklearn"
+    print(f"{'':16}", *(f"{title:>9}" for title in titles))
+    rows = []
+    for name in reference_data.recorded_accuracy():
+        data = reference_data.load(name)
+        rows.append(
+            [
+                error_of(C45Classifier(), data.X, data),
+                error_of(C45BoostingClassifier(), data.X, data),
+                error_of_c50(data, rscript) if rscript else np.nan,
+                forest_error(C45ForestClassifier, data.X, data),
+                forest_error(RandomForestClassifier, as_codes(data.X), data),
+            ]
+        )
+        print(f"{name:16}", *(f"{error:9.2%}" for error in rows[-1]), flush=True)
+    print(f"{'mean':16}", *(f"{error:9.2%}" for error in np.mean(rows, axis=0)))
+
+
+def show_times(title, ours, theirs, repeat):
+    """Time the two in turn, so that a busy machine slows both alike."""
+    rounds = [
+        [
+            timeit.timeit(run, timer=time.process_time, number=1)
+            for run in (ours, theirs)
+        ]
+        for _ in range(repeat)
+    ]
+    mine, other = np.min(rounds, axis=0) * 1000
+    print(f"{title:24} {mine:9.0f} {other:9.0f} {other / mine:7.1f}", flush=True)
+
+
+def compare_times(n_trees):
+    tables = {}
+    for name in "letter", "adult":
+        data = reference_data.load(name)
+        tables[name] = data.X, as_codes(data.X).to_numpy(), data.y
+    X, y = make_classification(
+        100_000, 20, n_informative=10, flip_y=0.05, random_state=0
+    )
+    tables["synth"] = X, X, y
+
+    print(f"{'CPU ms':24} {'ours':>9} {'sklearn':>9} {'ratio':>7}")
+    for name, (X, codes, y) in tables.items():
+        repeat = 1 if name == "synth" else 3
+        if name != "synth":
+            # With leaves of one row, the first tree is perfect and AdaBoost stops.
+            tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
+            theirs = AdaBoostClassifier(tree, n_estimators=10, random_state=0)
+            show_times(
+                f"{name}: boosting fit",
+                partial(C45BoostingClassifier().fit, X, y),
+                partial(theirs.fit, np.nan_to_num(codes, nan=-1), y),
+                repeat,
+            )
+        ours = C45ForestClassifier(n_trees, random_state=0)
+        theirs = RandomForestClassifier(n_trees, random_state=0)
+        fits = partial(ours.fit, X, y), partial(theirs.fit, codes, y)
+        show_times(f"{name}: forest fit", *fits, repeat)
+        predictions = partial(ours.predict, X), partial(theirs.predict, codes)
+        show_times(f"{name}: forest predict", *predictions, 3)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("what", choices=["errors", "times"])
+    parser.add_argument("--seeds", type=int, default=1, help="forests for each fold")
+    parser.add_argument("--trees", type=int, default=100, help="of the timed forests")
+    parser.add_argument("--rscript", help="an Rscript that has the package C50")
+    arguments = parser.parse_args()
+    if arguments.what == "errors":
+        compare_errors(arguments.seeds, arguments.rscript)
+    else:
+        compare_times(arguments.trees)
