@@ -18,6 +18,7 @@ from sklearn_c45._kernels.table cimport (
 from sklearn_c45._kernels.tree cimport SPREAD, Node, branch_of
 
 cdef extern from "<cmath>" namespace "std" nogil:
+    bint isgreater(double, double)
     bint islessgreater(double, double)
     bint isunordered(double, double)
 
@@ -155,39 +156,54 @@ cdef int divide_by_branch(
     return 0
 
 
+cdef inline (Py_ssize_t, Py_ssize_t) divide_in_two(
+    const floating* _, Walk walk, bint by_category, double pivot, Lane lane,
+    const int32_t* rows, Py_ssize_t count, int32_t node, int32_t* target,
+) noexcept nogil:
+    """Fill the target with one branch from each end, and return their sizes."""
+    cdef Py_ssize_t index, row, second, front = 0, back = count - 1
+    cdef Py_ssize_t ahead = walk.rows_ahead * lane.stride
+    cdef const char* place
+    cdef double value
+    for index in range(count):
+        row = rows[index]
+        place = lane.data + row * lane.stride
+        if ahead:
+            prefetch(place, ahead)
+        value = (<const floating*>place)[0]
+        if isunordered(value, pivot):
+            disperse(walk, rows + index, 1, node)
+            continue
+        second = islessgreater(value, pivot) if by_category else isgreater(value, pivot)
+        target[front] = target[back] = row
+        front += 1 - second
+        back -= second
+    return front, count - 1 - back
+
+
 cdef int run_crowd(
     const floating* _, Walk walk, Tree tree, const Step* steps, Crowd crowd
 ) except -1 nogil:
     """Follow a crowd's first branches, and put the others aside."""
     cdef int32_t* rows = &walk.rows[crowd.first]
     cdef int32_t* target
-    cdef Py_ssize_t count = crowd.count, index, front, back, second, ahead
-    cdef int32_t node = crowd.node, row
+    cdef Py_ssize_t count = crowd.count, n_first, n_second
+    cdef int32_t node = crowd.node
     cdef Step step = steps[node]
     cdef Lane lane
-    cdef const char* place
-    cdef double value
     while count >= SMALLEST_CROWD and step.pivot == step.pivot:
-        lane, front, back = walk.lanes[step.slot], 0, count - 1
-        target, ahead = other_half(walk, rows), walk.rows_ahead * lane.stride
-        for index in range(count):  # the branches fill the target from both ends
-            row = rows[index]
-            place = lane.data + row * lane.stride
-            prefetch(place, ahead)
-            value = (<const floating*>place)[0]
-            if isunordered(value, step.pivot):
-                disperse(walk, rows + index, 1, node)
-                continue
-            second = (
-                islessgreater(value, step.pivot) if step.by_category
-                else value > step.pivot
+        lane, target = walk.lanes[step.slot], other_half(walk, rows)
+        if step.by_category:  # two calls, so that each loop is compiled for its case
+            n_first, n_second = divide_in_two(
+                _, walk, True, step.pivot, lane, rows, count, node, target
             )
-            target[front] = target[back] = row
-            front += 1 - second
-            back -= second
+        else:
+            n_first, n_second = divide_in_two(
+                _, walk, False, step.pivot, lane, rows, count, node, target
+            )
         node = step.first_child
-        put_aside(walk, target + back + 1, count - 1 - back, node + 1)
-        rows, count, step = target, front, steps[node]
+        put_aside(walk, target + count - n_second, n_second, node + 1)
+        rows, count, step = target, n_first, steps[node]
     if (
         step.first_child and count >= SMALLEST_SORTED_CROWD
         and count >= tree.nodes[node].n_children
