@@ -1,5 +1,6 @@
 """Threads, processes and a Dask cluster give the same models, and Ctrl-C stops them."""
 
+import gc
 import itertools
 import signal
 import threading
@@ -114,22 +115,25 @@ def test_ctrl_c_leaves_nothing_running_and_the_earlier_fit(
     def interrupting(*args):
         started.append(None)
         try:
-            if len(started) > 20 and once.acquire(blocking=False):
-                signal.raise_signal(signal.SIGINT)
-                time.sleep(0.2)  # still at work when the main thread is interrupted
+            if len(started) > 20:
+                time.sleep(0.1)  # the main thread has handed out the batches by now
+                if once.acquire(blocking=False):
+                    signal.raise_signal(signal.SIGINT)
+                    time.sleep(0.2)  # still at work when it is interrupted
             return grow(*args)
         finally:
             ended.append(None)
 
     monkeypatch.setattr(batches, "Growth", interrupting)
+    gc.collect()  # Python discards a KeyboardInterrupt that strikes in a finalizer
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            forest.set_params(n_estimators=200_000).fit(X[::-1], y)
+            forest.set_params(n_estimators=400).fit(X[::-1], y)
     finally:
         signal.signal(signal.SIGINT, previous)
     assert len(started) == len(ended)
-    assert len(started) < 5_000  # half a batch, under a bar
+    assert len(started) < 100
     assert_array_equal(forest.predict_proba(X), expected)
 
 
