@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <vector>
 
 #ifdef __linux__
@@ -30,20 +31,23 @@ struct ScratchAllocator : std::allocator<T> {
         ::new (static_cast<void*>(place)) U(std::forward<Value>(value));
     }
 
-    T* allocate(std::size_t count) {
-        T* memory = std::allocator<T>::allocate(count);
 #ifdef MADV_HUGEPAGE
-        // As NumPy does for its arrays: fewer page faults, and faster random access.
-        const std::uintptr_t page = 4096, huge_page = 2 << 20;
-        if (count * sizeof(T) >= 2 * huge_page) {
-            const auto start = reinterpret_cast<std::uintptr_t>(memory);
-            const auto skip = page - start % page;
-            madvise(reinterpret_cast<void*>(start + skip), count * sizeof(T) - skip,
-                    MADV_HUGEPAGE);
-        }
-#endif
-        return memory;
+    // Large buffers go on huge pages: far fewer page faults, and faster random access.
+    static constexpr std::size_t huge_page = 2 << 20, fewest_huge = (1 << 19) / sizeof(T);
+
+    T* allocate(std::size_t count) {
+        if (count < fewest_huge) return std::allocator<T>::allocate(count);
+        const std::size_t size = (count * sizeof(T) + huge_page - 1) / huge_page * huge_page;
+        void* memory = ::operator new(size, std::align_val_t{huge_page});
+        madvise(memory, size, MADV_HUGEPAGE);
+        return static_cast<T*>(memory);
     }
+
+    void deallocate(T* memory, std::size_t count) {
+        if (count < fewest_huge) return std::allocator<T>::deallocate(memory, count);
+        ::operator delete(memory, std::align_val_t{huge_page});
+    }
+#endif
 };
 
 template <class T>

@@ -11,7 +11,6 @@ own that is grafted on at the end.
 """
 
 cimport cython
-from libc.math cimport NAN
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.deque cimport deque
 from libcpp.utility cimport move
@@ -27,10 +26,10 @@ from sklearn_c45._kernels.partition cimport Halving, Partitioner
 from sklearn_c45._kernels.sample cimport Sample
 from sklearn_c45._kernels.settings cimport Settings
 from sklearn_c45._kernels.simd cimport simd
-from sklearn_c45._kernels.targets cimport gap_of, set_targets
+from sklearn_c45._kernels.targets cimport gap_of, set_targets, take_test
 from sklearn_c45._kernels.thresholds cimport Gap, place_thresholds
 from sklearn_c45._kernels.tree cimport (
-    KNOWN, SPREAD, THRESHOLD, Node, Route, Tally, Tree, heaviest_class, make_leaf,
+    SPREAD, THRESHOLD, Node, Route, Tally, Tree, heaviest_class, make_leaf,
 )
 
 cdef struct Span:
@@ -148,24 +147,13 @@ cdef class Grower:
         # Until cases reach it, a child is an empty leaf that predicts as its parent.
         cdef Node node = self.tree.nodes[index], empty = node
         empty.weight = 0.0
-        cdef Route* routes = self.chooser.routes.data() + offer.first_route
-        node.kind, node.feature, node.threshold = offer.kind, offer.feature, NAN
-        node.has_missing = offer.has_missing
+        take_test(&node, &offer, self.sample)
         node.first_child = self.tree.nodes.size()
+        node.first_route = self.tree.routes.size()
+        cdef Route* routes = self.chooser.routes.data() + offer.first_route
+        self.tree.routes.insert(self.tree.routes.end(), routes, routes + offer.n_routes)
         if offer.kind == THRESHOLD:
-            node.n_children = 2
-            node.float32 = self.sample.dataset.features[offer.feature].float32
             self.gaps.push_back(gap_of(self.sample.dataset, &job.cases, &offer, index))
-        elif offer.kind == KNOWN:
-            node.n_children = 1
-        else:
-            node.has_other = offer.n_routes < self.sample.n_categories[offer.feature]
-            node.n_children = offer.n_listed + node.has_other
-            node.first_route, node.n_routes = self.tree.routes.size(), offer.n_routes
-            self.tree.routes.insert(
-                self.tree.routes.end(), routes, routes + offer.n_routes
-            )
-        node.n_children += node.has_missing
         self.tree.nodes[index] = node
         self.tree.nodes.resize(node.first_child + node.n_children, empty)
         self.arrivals.resize(self.tree.nodes.size())
@@ -183,14 +171,24 @@ cdef class Grower:
         cdef const int32_t* targets = &cases.targets[0]
         cdef Arrivals* arrivals = self.arrivals.data()
         cdef int32_t index, first = node.first_child
-        if node.n_children == 2 and not simd.count_below(targets, cases.count, 0):
-            arrivals[first].count = simd.count_below(targets, cases.count, first + 1)
-            arrivals[first + 1].count = cases.count - arrivals[first].count
+        cdef int32_t n_spread = simd.count_below(targets, cases.count, 0)
+        cdef double weight, low = 0.0, high = 0.0
+        cdef double factor[2]
+        factor[0], factor[1] = 0.0, 1.0
+        if node.n_children == 2:  # sums in registers are several times faster
+            for index in range(cases.count if n_spread else 0):
+                weight = cases.members[index].weight
+                low += weight * factor[targets[index] == first]
+                high += weight * factor[targets[index] > first]
+            index = simd.count_below(targets, cases.count, first + 1)
+            arrivals[first] = Arrivals(low, index - n_spread)
+            arrivals[first + 1] = Arrivals(high, cases.count - index)
             return
         for index in range(cases.count):
             if targets[index] != SPREAD:
                 arrivals[targets[index]].count += 1
-                arrivals[targets[index]].weight += cases.members[index].weight
+                if n_spread:
+                    arrivals[targets[index]].weight += cases.members[index].weight
 
     cdef inline void trim(self, Span* span) noexcept nogil:
         """Leave out the empty children at the ends of a span."""

@@ -9,9 +9,9 @@ from sklearn_c45._kernels.offer cimport Offer
 from sklearn_c45._kernels.partition cimport Partitioner
 from sklearn_c45._kernels.sample cimport Sample
 from sklearn_c45._kernels.settings cimport Settings
-from sklearn_c45._kernels.targets cimport gap_of
+from sklearn_c45._kernels.targets cimport gap_of, take_test
 from sklearn_c45._kernels.thresholds cimport Gap, place_thresholds
-from sklearn_c45._kernels.tree cimport KNOWN, THRESHOLD, Node, Tree, make_leaf
+from sklearn_c45._kernels.tree cimport THRESHOLD, Tree, make_leaf
 
 
 cdef Tree tests_of(Chooser chooser, const Cases* cases):
@@ -19,27 +19,16 @@ cdef Tree tests_of(Chooser chooser, const Cases* cases):
     cdef Sample sample = chooser.sample
     cdef Tree tests = Tree.__new__(Tree)
     cdef vector[Gap] gaps
-    cdef Node* node
     cdef Offer offer
     tests.nodes.resize(sample.dataset.features.size())
     tests.routes = chooser.routes
     for feature in range(tests.nodes.size()):
         make_leaf(&tests.nodes[feature])
+        tests.nodes[feature].threshold = NAN
     for offer in chooser.offers:
-        node = &tests.nodes[offer.feature]
-        node.kind, node.feature, node.threshold = offer.kind, offer.feature, NAN
+        take_test(&tests.nodes[offer.feature], &offer, sample)
         if offer.kind == THRESHOLD:
-            node.n_children = 2
-            node.float32 = sample.dataset.features[offer.feature].float32
             gaps.push_back(gap_of(sample.dataset, cases, &offer, offer.feature))
-        elif offer.kind == KNOWN:
-            node.n_children = 1
-        else:
-            node.has_other = offer.n_routes < sample.n_categories[offer.feature]
-            node.n_children = offer.n_listed + node.has_other
-            node.first_route, node.n_routes = offer.first_route, offer.n_routes
-        node.has_missing = offer.has_missing
-        node.n_children += node.has_missing
     place_thresholds(tests, gaps, sample, &chooser.settings)
     return tests
 

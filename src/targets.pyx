@@ -1,4 +1,4 @@
-"""Applies the winning offer: finds the child that each case is bound for."""
+"""Applies the winning offer: makes its test, and finds each case's child."""
 
 from libc.stdint cimport uint8_t
 from libcpp.algorithm cimport upper_bound
@@ -7,6 +7,22 @@ from sklearn_c45._kernels.cases cimport Case, SortedList
 from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST, Feature
 from sklearn_c45._kernels.table cimport value_at
 from sklearn_c45._kernels.tree cimport KNOWN, SPREAD, THRESHOLD, other_branch
+
+
+cdef void take_test(Node* node, const Offer* offer, Sample sample) noexcept nogil:
+    """Give a leaf the offer's test, with its routes still among the chooser's."""
+    node.kind, node.feature = offer.kind, offer.feature
+    node.first_route, node.n_routes = offer.first_route, offer.n_routes
+    node.has_missing = offer.has_missing
+    if offer.kind == THRESHOLD:
+        node.n_children = 2
+        node.float32 = sample.dataset.features[offer.feature].float32
+    elif offer.kind == KNOWN:
+        node.n_children = 1
+    else:
+        node.has_other = offer.n_routes < sample.n_categories[offer.feature]
+        node.n_children = offer.n_listed + node.has_other
+    node.n_children += node.has_missing
 
 
 cdef inline int32_t category_target(
