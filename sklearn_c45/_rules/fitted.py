@@ -55,7 +55,7 @@ class RuleSet:
     @cached_property
     def verdict_labels(self) -> NDArray[np.intp]:
         """The class of each verdict."""
-        return np.append(self.label, self.default).astype(np.intp)
+        return np.concatenate((self.label, [self.default]), dtype=np.intp)
 
     @cached_property
     def prior(self) -> NDArray[np.float64]:
