@@ -35,7 +35,8 @@ class Outcome:
 
 def _failed(error: Exception, error_score: Any) -> Outcome:
     """Return the outcome of a fit that raised an error, unless it is to be raised."""
-    if error_score == "raise":
+    # A lack of memory is no fault of the candidate, and must not decide the winner.
+    if error_score == "raise" or isinstance(error, MemoryError):
         raise error
     return Outcome(failure=f"{type(error).__name__}: {error}")
 

@@ -152,8 +152,8 @@ def score_all(
     for name, metric in metrics.items():
         try:
             score = metric(fitted, rows)
-        except Exception:
-            if error_score == "raise":
+        except Exception as error:
+            if error_score == "raise" or isinstance(error, MemoryError):
                 raise
             warnings.warn(
                 "Scoring failed. The score on this train-test partition for these "
