@@ -86,7 +86,7 @@ def test_wording_of_each_relation():
         ([-np.inf, np.inf], "float64", "-inf"),
         (["low", "high"], pd.CategoricalDtype(["low", "high"], ordered=True), "low"),
         (["2024-02-29", "2024-03-01"], "datetime64[ns]", "2024-02-29"),
-        (["2024-02-29 08:30", "2025"], "datetime64[s]", "2024-02-29 08:30:00"),
+        (["2024-02-29 08:30", "2025-01-01 00:00"], "M8[s]", "2024-02-29 08:30:00"),
         (["2024", "2025"], "datetime64[s, Asia/Tokyo]", "2024-01-01 00:00:00+09:00"),
         ([dt.date(1969, 7, 20), dt.date(1970, 1, 2)], object, "1969-07-20"),
         (["-90min", "1h"], "timedelta64[ns]", "-1:30:00"),

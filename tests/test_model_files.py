@@ -8,6 +8,7 @@ import pickle
 import uuid
 from decimal import Decimal
 from fractions import Fraction
+from zoneinfo import ZoneInfo
 
 import joblib
 import numpy as np
@@ -121,7 +122,7 @@ LABELS = [
     np.fromiter([("a", 1), ("b", 2)], object),
     pd.cut(pd.Series([1.5, 9]), 2),
     pd.Series(pd.period_range("2024-01", periods=2, freq="M")),
-    pd.Series(pd.date_range("2024", periods=2, tz="Asia/Tokyo")).astype(object),
+    pd.Series(pd.date_range("2024", periods=2, tz=ZoneInfo("Japan")), dtype=object),
     pd.Series(pd.to_timedelta([1, 2], "D")).astype(object),
 ]
 

@@ -1,5 +1,6 @@
 """Every way to prune, and the search, pass scikit-learn's estimator checks."""
 
+import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sklearn_c45 import C45Classifier, C45GridSearchCV
@@ -28,6 +29,8 @@ def expected_failures(estimator):
     return dict.fromkeys(checks if holds_out else [], reason)
 
 
+# Some checks of scikit-learn 1.6 have fewer rows of a class than the search has folds.
+@pytest.mark.filterwarnings("ignore:The least populated class")
 @parametrize_with_checks(HOLDING_OUT + OTHERS, expected_failed_checks=expected_failures)
 def test_estimator_checks(estimator, check):
     check(estimator)

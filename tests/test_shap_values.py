@@ -166,7 +166,7 @@ def test_a_chain_of_5000_tests_on_one_column():
 def test_a_path_with_hundreds_of_columns_stays_exact():
     # The class is an "or" of the columns, each of which is rarely set.
     n = 300
-    X = sparse.vstack([sparse.eye_array(n)] * 2 + [sparse.csr_array((2 * n, n))])
+    X = sparse.csr_array(np.r_[np.eye(n), np.eye(n), np.zeros((2 * n, n))])
     model = C45Classifier(criterion="gini", pruning=None, collapse=False)
     model.fit(X, np.repeat([1, 0], 2 * n))
     assert model.get_depth() == n
