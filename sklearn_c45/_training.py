@@ -37,8 +37,9 @@ class Training:
     @classmethod
     def read(cls, estimator: Any, X: Any, y: Any, sample_weight: Any) -> "Training":
         """Read the data by an estimator's categorical_features and class_weight."""
+        n_rows = count_rows(X)
         classes, labels = read_labels(y, owner=type(estimator).__name__)
-        check_lengths(count_rows(X), len(labels))
+        check_lengths(n_rows, len(labels))
         sample_weight = read_weights(sample_weight, len(labels))
         weights = case_weights(sample_weight, labels, classes, estimator.class_weight)
         schema, values, _ = read_training(X, estimator.categorical_features, weights)

@@ -11,7 +11,7 @@ from . import accidents
 from .cells import is_float32, read_array
 from .columns import NUMBERS, convert_column, learn_column
 from .messages import warn
-from .table import Table, matrix_floats, open_table
+from .table import Table, check_shape, matrix_floats, open_table
 
 # X as native float32 or float64, with NaN for unknown and a code for a category:
 # - a 2-D array of any strides, perhaps the caller's own and read-only; or
@@ -28,7 +28,10 @@ def count_rows(X: Any) -> int:
     if isinstance(X, (list, tuple)) and X:
         return len(X)
     shape: Any = getattr(X, "shape", ())
-    return int(shape[0] if len(shape) == 2 and shape[0] else open_table(X).shape[0])
+    if len(shape) != 2 or not shape[0]:
+        shape = open_table(X).shape
+    check_shape(shape)
+    return int(shape[0])
 
 
 def read_training(

@@ -27,7 +27,7 @@ def read_labels(y: Any, *, owner: str) -> tuple[NDArray[Any], NDArray[np.int32]]
     classes = np.unique(distinct)
     if classes.dtype.kind in "OU" and len(classes) and isinstance(classes[0], str):
         accidents.check_classes(classes.tolist())
-    return classes, classes.searchsorted(distinct).astype(np.int32)[codes]
+    return classes, classes.searchsorted(distinct).astype(np.int32).take(codes)
 
 
 def encode_labels(y: Any, classes: NDArray[Any]) -> NDArray[np.int32]:

@@ -10,12 +10,16 @@ import numpy as np
 from narwhals.dependencies import get_pandas, is_pandas_dataframe
 from scipy import sparse
 
+from .._kernels.table import MAX_ROWS
 from .cells import Cells, as_floats, is_float32, read_array
 from .frames import read_narwhals, read_pandas
 
 # Up to this many rows, copying a frame's columns into one matrix is quicker than
 # fetching them one at a time, at about 6 µs each.
 _ROWS_WORTH_COPYING = 2000
+
+# The bins of all columns, up to 256 for each, are numbered in 32 bits.
+MAX_COLUMNS = 8_000_000
 
 
 @dataclass(slots=True)
@@ -73,7 +77,7 @@ def _open_array(X: Any, names: tuple[str, ...] | None = None) -> Table:
     if X.dtype.names is not None and X.ndim == 1:
         fields = X.dtype.names
         return Table((len(X), len(fields)), fields, (X[f] for f in fields), _read_field)
-    _check_two_dimensions(X.shape)
+    check_shape(X.shape)
     if type(X) is not np.ndarray and not np.ma.is_masked(X):
         X = np.asarray(X)
     is_matrix = X.dtype.kind in "fiu" and type(X) is np.ndarray
@@ -104,7 +108,7 @@ def _is_sparse_number(dtype: Any) -> bool:
 
 
 def _open_sparse(X: Any, names: tuple[str, ...] | None = None) -> Table:
-    _check_two_dimensions(X.shape)
+    check_shape(X.shape)
     if X.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: X is {X.dtype}.")
     matrix = sparse.csc_array(X)  # Shares the arrays of a CSC matrix
@@ -146,7 +150,8 @@ def _is_row(row_type: type) -> bool:
     return issubclass(row_type, (list, tuple, np.ndarray))
 
 
-def _check_two_dimensions(shape: tuple[int, ...]) -> None:
+def check_shape(shape: tuple[int, ...]) -> None:
+    """Refuse what is no table, or too large a one, before any of it is converted."""
     if len(shape) == 1:
         raise ValueError(
             f"Expected 2D array, got 1D array instead (shape={shape}). Reshape your "
@@ -156,6 +161,11 @@ def _check_two_dimensions(shape: tuple[int, ...]) -> None:
         )
     if len(shape) != 2:
         raise ValueError(f"Expected 2D array, got an X of shape {shape} instead.")
+    if shape[0] > MAX_ROWS or shape[1] > MAX_COLUMNS:
+        raise ValueError(
+            f"X has {shape[0]:,} rows and {shape[1]:,} columns, but the limits are "
+            f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
+        )
 
 
 def _feature_names(labels: list[Any]) -> tuple[str, ...] | None:

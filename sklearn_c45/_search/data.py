@@ -56,8 +56,9 @@ class Data:
         cls, X: Any, y: Any, owner: str, sample_weight: Any = None, **validation: Any
     ) -> "Data":
         """Check the labels and weights, and put X in a form whose rows can be taken."""
+        n_rows = count_rows(X)
         classes, labels = read_labels(y, owner=owner)
-        check_lengths(count_rows(X), len(labels))
+        check_lengths(n_rows, len(labels))
         weights = read_weights(sample_weight, len(labels))
         X, y = indexable(X, y)
         return cls(X, y, classes, labels, weights, validation)
