@@ -1,86 +1,75 @@
-# A .pxd is cimported as sklearn_c45._kernels.<name>; a .pyx is built as that module.
-headers = [
-  'atoms',
-  'bits',
-  'blocks',
-  'buffer',
-  'cases',
-  'categories',
-  'choosing',
-  'comparing',
-  'covers',
-  'crew',
-  'cuts',
-  'dataset',
-  'encoding',
-  'estimates',
-  'grouping',
-  'histograms',
-  'information',
-  'interrupts',
-  'offer',
-  'outcomes',
-  'partition',
-  'paths',
-  'quadrature',
-  'raising',
-  'rerouting',
-  'rule_pool',
-  'sample',
-  'settings',
-  'simd',
-  'sweep',
-  'table',
-  'tallying',
-  'targets',
-  'thresholds',
-  'tree',
-  'walk',
-]
-kernels = [
-  'atoms',
-  'categories',
-  'choosing',
-  'collapse',
-  'covers',
-  'crew',
-  'cuts',
-  'dataset',
-  'destinations',
-  'encoding',
-  'error_based',
-  'factorize',
-  'grouping',
-  'grow',
-  'histograms',
-  'importances',
-  'information',
-  'interrupts',
-  'outcomes',
-  'partition',
-  'paths',
-  'pessimistic',
-  'predict',
-  'raising',
-  'rerouting',
-  'rule_costs',
-  'rule_matching',
-  'rule_order',
-  'rule_pool',
-  'rule_selection',
-  'sample',
-  'scores',
-  'shapley',
-  'simd',
-  'table',
-  'targets',
-  'thresholds',
-  'tree',
-  'validation',
-  'walk',
-  'weakest_links',
-]
+# The kernels, by folder. <name>.pyx is built as sklearn_c45._kernels.<name>, and
+# <name>.pxd is cimported by that name; either may be absent.
+stages = {
+  'basics': [
+    'buffer',
+    'comparing',
+    'crew',
+    'information',
+    'interrupts',
+    'simd',
+    'tree',
+  ],
+  'data': [
+    'dataset',
+    'encoding',
+    'factorize',
+    'sample',
+    'table',
+  ],
+  'growing': [
+    'blocks',
+    'cases',
+    'categories',
+    'choosing',
+    'cuts',
+    'grouping',
+    'grow',
+    'histograms',
+    'offer',
+    'partition',
+    'settings',
+    'sweep',
+    'targets',
+    'thresholds',
+  ],
+  'pruning': [
+    'collapse',
+    'error_based',
+    'estimates',
+    'pessimistic',
+    'raising',
+    'rerouting',
+    'tallying',
+    'validation',
+    'weakest_links',
+  ],
+  'predicting': [
+    'paths',
+    'predict',
+    'walk',
+  ],
+  'explaining': [
+    'destinations',
+    'importances',
+    'quadrature',
+    'scores',
+    'shapley',
+  ],
+  'rules': [
+    'atoms',
+    'bits',
+    'covers',
+    'outcomes',
+    'rule_costs',
+    'rule_matching',
+    'rule_order',
+    'rule_pool',
+    'rule_selection',
+  ],
+}
 
+fs = import('fs')
 package = 'sklearn_c45/_kernels'
 checked = get_option('checked')
 
@@ -105,12 +94,6 @@ if checked
   cpp_args += '-D_GLIBCXX_ASSERTIONS'
 endif
 
-foreach name : headers
-  configure_file(
-    input: name + '.pxd', output: name + '.pxd', build_subdir: package, copy: true,
-  )
-endforeach
-
 # Cython's support code for array views is built once, not once for each kernel.
 runtime = custom_target(
   output: 'memory_views.cpp',
@@ -121,13 +104,24 @@ runtime = custom_target(
 )
 py.extension_module('memory_views', runtime, subdir: package, install: true)
 
-foreach name : kernels
-  py.extension_module(
-    name,
-    name + '.pyx',
-    cython_args: cython_args + ['--module-name', 'sklearn_c45._kernels.' + name],
-    cpp_args: cpp_args,
-    subdir: package,
-    install: true,
-  )
+foreach stage, names : stages
+  foreach name : names
+    path = stage / name
+    if fs.exists(path + '.pxd')
+      configure_file(
+        input: path + '.pxd', output: name + '.pxd', build_subdir: package, copy: true,
+      )
+    endif
+    if fs.exists(path + '.pyx')
+      py.extension_module(
+        name,
+        path + '.pyx',
+        cython_args: cython_args + ['--module-name', 'sklearn_c45._kernels.' + name],
+        cpp_args: cpp_args,
+        include_directories: stages.keys(),
+        subdir: package,
+        install: true,
+      )
+    endif
+  endforeach
 endforeach

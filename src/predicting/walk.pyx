@@ -11,6 +11,7 @@ from cython cimport floating
 from libc.math cimport INFINITY, ldexp, nextafter, nextafterf
 from libc.string cimport memcpy, memset
 
+from sklearn_c45._kernels.buffer cimport prefetch
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.table cimport (
     FLOAT32, FLOAT64, SPARSE, Column, first_stored, value_at,
@@ -21,16 +22,6 @@ cdef extern from "<cmath>" namespace "std" nogil:
     bint isgreater(double, double)
     bint islessgreater(double, double)
     bint isunordered(double, double)
-
-cdef extern from * nogil:
-    """
-    static inline void c45_prefetch(const char* place, intptr_t offset) {
-    #ifdef __GNUC__
-        __builtin_prefetch((const char*)((uintptr_t)place + offset), 0, 2);
-    #endif
-    }
-    """
-    void prefetch "c45_prefetch"(const char* place, Py_ssize_t offset)
 
 cdef enum:
     # Taking only the newest walkers bounds memory when unknown values multiply them.

@@ -62,9 +62,11 @@ struct Buffer : std::vector<T, ScratchAllocator<T>> {
 };
 
 // Starts to fetch memory that will soon be read. The address need not be valid.
-inline void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::ptrdiff_t offset) {
+inline void prefetch([[maybe_unused]] const void* base,
+                     [[maybe_unused]] std::ptrdiff_t offset) {
 #ifdef __GNUC__
-    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+    const auto address = reinterpret_cast<std::uintptr_t>(base) + offset;
+    __builtin_prefetch(reinterpret_cast<void*>(address), 0, 2);
 #endif
 }
 
