@@ -6,20 +6,16 @@ The folder holds the data sets. All tuning happens inside the training folds.
 """
 
 import argparse
-import sys
 import warnings
-from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import pandas as pd
+from common import reference_data, scikit_learn_tree
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_c45 import C45Classifier, C45GridSearchCV
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import reference_data
 
 VARIATIONS = [
     {"pruning": None},
@@ -45,9 +41,7 @@ MODELS = {
         one_standard_error=True
     ),
     "scikit-learn's tree": DecisionTreeClassifier(random_state=0),
-    "scikit-learn's tree, entropy, 2 rows a leaf": DecisionTreeClassifier(
-        criterion="entropy", min_samples_leaf=2, random_state=0
-    ),
+    "scikit-learn's tree, entropy, 2 rows a leaf": scikit_learn_tree(),
 }
 
 

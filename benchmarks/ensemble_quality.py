@@ -10,24 +10,18 @@ except for AdaBoost, which refuses NaN and gets -1.
 
 import argparse
 import subprocess
-import sys
 import tempfile
-import time
-import timeit
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification
+from common import as_codes, best_times, reference_data, scikit_learn_tree
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.model_selection import cross_val_predict
-from sklearn.tree import DecisionTreeClassifier
+from suite.tables import synth
 
 from sklearn_c45 import C45BoostingClassifier, C45Classifier, C45ForestClassifier
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import reference_data
 
 C50_PROGRAM = """
 data <- read.csv(commandArgs(TRUE)[1])
@@ -45,15 +39,11 @@ cat(sum(errors) / nrow(data))
 """
 
 
-def as_codes(X):
+def as_named_codes(X):
     """Return a frame of numbers, whose column names tell which were categories."""
-    columns = {}
-    for index, (_, column) in enumerate(X.items()):
-        if column.dtype == "category":
-            columns[f"category{index}"] = column.cat.codes.where(column.notna())
-        else:
-            columns[f"number{index}"] = column
-    return pd.DataFrame(columns, dtype=float)
+    kinds = ["category" if dtype == "category" else "number" for dtype in X.dtypes]
+    names = [f"{kind}{index}" for index, kind in enumerate(kinds)]
+    return pd.DataFrame(as_codes(X), columns=names)
 
 
 def error_of(model, X, data):
@@ -66,7 +56,7 @@ def error_of_c50(data, rscript):
         fold[test] = index
     with tempfile.TemporaryDirectory() as folder:
         table, program = Path(folder, "data.csv"), Path(folder, "c50.R")
-        as_codes(data.X).assign(y=data.y, fold=fold).to_csv(table, index=False)
+        as_named_codes(data.X).assign(y=data.y, fold=fold).to_csv(table, index=False)
         program.write_text(C50_PROGRAM)
         return float(subprocess.check_output([rscript, program, table]))
 
@@ -94,16 +84,8 @@ def compare_errors(n_seeds, rscript):
     print(f"{'mean':16}", *(f"{error:9.2%}" for error in np.mean(rows, axis=0)))
 
 
-def show_times(title, ours, theirs, repeat):
-    """Time the two in turn, so that a busy machine slows both alike."""
-    rounds = [
-        [
-            timeit.timeit(run, timer=time.process_time, number=1)
-            for run in (ours, theirs)
-        ]
-        for _ in range(repeat)
-    ]
-    mine, other = np.min(rounds, axis=0) * 1000
+def show_times(title, ours, theirs):
+    mine, other = (1000 * seconds for seconds in best_times(ours, theirs, budget=5))
     print(f"{title:24} {mine:9.0f} {other:9.0f} {other / mine:7.1f}", flush=True)
 
 
@@ -111,31 +93,27 @@ def compare_times(n_trees):
     tables = {}
     for name in "letter", "adult":
         data = reference_data.load(name)
-        tables[name] = data.X, as_codes(data.X).to_numpy(), data.y
-    X, y = make_classification(
-        100_000, 20, n_informative=10, flip_y=0.05, random_state=0
-    )
+        tables[name] = data.X, as_codes(data.X), data.y
+    X, y = synth()
     tables["synth"] = X, X, y
 
     print(f"{'CPU ms':24} {'ours':>9} {'sklearn':>9} {'ratio':>7}")
     for name, (X, codes, y) in tables.items():
-        repeat = 1 if name == "synth" else 3
         if name != "synth":
             # With leaves of one row, the first tree is perfect and AdaBoost stops.
-            tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
+            tree = scikit_learn_tree()
             theirs = AdaBoostClassifier(tree, n_estimators=10, random_state=0)
             show_times(
                 f"{name}: boosting fit",
                 partial(C45BoostingClassifier().fit, X, y),
                 partial(theirs.fit, np.nan_to_num(codes, nan=-1), y),
-                repeat,
             )
         ours = C45ForestClassifier(n_trees, random_state=0)
         theirs = RandomForestClassifier(n_trees, random_state=0)
         fits = partial(ours.fit, X, y), partial(theirs.fit, codes, y)
-        show_times(f"{name}: forest fit", *fits, repeat)
+        show_times(f"{name}: forest fit", *fits)
         predictions = partial(ours.predict, X), partial(theirs.predict, codes)
-        show_times(f"{name}: forest predict", *predictions, 3)
+        show_times(f"{name}: forest predict", *predictions)
 
 
 if __name__ == "__main__":

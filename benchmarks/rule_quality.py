@@ -6,16 +6,12 @@ The folder holds the classic data sets, and C4.5rules' figures for the same ten 
 """
 
 import argparse
-import sys
-import time
-import timeit
-from pathlib import Path
+from functools import partial
 from statistics import fmean, geometric_mean
 
-from sklearn_c45 import C45Classifier, C45RuleClassifier
+from common import best_times, reference_data
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import reference_data
+from sklearn_c45 import C45Classifier, C45RuleClassifier
 
 
 def cross_validate(data, seed):
@@ -57,18 +53,12 @@ def compare_quality(n_seeds):
         )
 
 
-def milliseconds(function):
-    return 1000 * min(timeit.repeat(function, timer=time.process_time, number=1))
-
-
 def compare_times(name):
     data = reference_data.load(name)
     tree, rules = C45Classifier(), C45RuleClassifier(random_state=0)
-    for step, run in {
-        "fit": lambda model: milliseconds(lambda: model.fit(data.X, data.y)),
-        "predict": lambda model: milliseconds(lambda: model.predict(data.X)),
-    }.items():
-        of_tree, of_rules = run(tree), run(rules)
+    for step, arguments in {"fit": (data.X, data.y), "predict": (data.X,)}.items():
+        calls = (partial(getattr(model, step), *arguments) for model in (tree, rules))
+        of_tree, of_rules = (1000 * seconds for seconds in best_times(*calls))
         print(
             f"{name} {step}: tree {of_tree:.1f} ms, {len(rules.rules_)} rules "
             f"{of_rules:.1f} ms ({of_rules / of_tree:.1f} times)"

@@ -8,13 +8,11 @@ import signal
 import sys
 import time
 from itertools import pairwise
-from pathlib import Path
+
+from common import awkward_tables as tables
+from common import megabytes, reset_peak_memory
 
 import sklearn_c45 as c45
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import awkward_tables as tables
-from isolation import megabytes
 
 ESTIMATORS = {
     "tree": c45.C45Classifier(),
@@ -36,8 +34,7 @@ TABLES = {
 
 def measure(estimator, name, size):
     X, y = TABLES[name][0](size)
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before, times = megabytes("VmRSS"), [time.process_time()]
+    before, times = reset_peak_memory(), [time.process_time()]
     # The handler runs exactly where Ctrl-C would be noticed.
     signal.signal(signal.SIGPROF, lambda *_: times.append(time.process_time()))
     signal.setitimer(signal.ITIMER_PROF, 0.01, 0.01)
