@@ -1,5 +1,11 @@
-"""Ask a tree why: why it tests what it does, and why a row gets its class."""
+"""
+Asking a tree why
+=================
 
+Why a tree tests what it does, and why a row gets its class.
+"""
+
+# %%
 import numpy as np
 from sklearn.datasets import load_wine
 from sklearn.model_selection import train_test_split
@@ -13,15 +19,20 @@ X, X_new, y, _ = train_test_split(
 )
 model = C45Classifier().fit(X, y)
 
-print("How the root was chosen\n")
-print(split_scores(model, X, y, **names))
+# %%
+# Every column makes an offer at the root, and one wins.
+print(split_scores(model, X, y, **names), end="\n\n")
 
-print("\nThree new wines; the last lacks the value that the root tests\n")
+# %%
+# The last of three new wines lacks the value that the root tests, so it takes every
+# branch.
 rows = X_new[:3].copy()
 rows[2, model.tree_.feature[0]] = np.nan
 explanations = explain(model, rows, **names)
 print(explanations)
 
+# %%
+# SHAP values divide a probability among the columns.
 label = explanations[0].prediction
 print(f"\nWhat each column adds to the first wine's {wine.target_names[label]}\n")
 result = shap_values(model, rows, **names)

@@ -1,9 +1,13 @@
-"""Read one tree as text, as a picture and as a web page.
+"""
+Four views of one tree
+======================
 
-The data are the fourteen days of golf in J. R. Quinlan, "C4.5: Programs for Machine
-Learning" (1993). The files go to a new temporary folder, whose name is printed.
+Read a tree as text, as a picture, as Graphviz source and as a web page. The data are
+the fourteen days of golf in J. R. Quinlan, *C4.5: Programs for Machine Learning*
+(1993).
 """
 
+# %%
 import tempfile
 from pathlib import Path
 
@@ -41,6 +45,8 @@ model = C45Classifier().fit(days.drop(columns="decision"), days["decision"])
 print(export_text(model))
 print(export_text(model, layout="j48"))
 
+# %%
+# The files go to a new temporary folder.
 folder = Path(tempfile.mkdtemp(prefix="golf-"))
 plot_tree(model).figure.savefig(folder / "tree.png", dpi=160)
 export_graphviz(model, folder / "tree.dot")

@@ -1,5 +1,11 @@
-"""Turn a tree into a short list of rules, and see which rule decides a row."""
+"""
+From a tree to a list of rules
+==============================
 
+Turn a tree into a short list of rules, and see which rule decides a row.
+"""
+
+# %%
 from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 
@@ -17,6 +23,8 @@ print(export_text(model, **names))
 print(f"{tree.get_n_leaves()} leaves: {tree.score(X_new, y_new):.1%} right on new rows")
 print(f"{len(model.rules_)} rules: {model.score(X_new, y_new):.1%} right on new rows")
 
+# %%
+# A rule's confidence comes from the training rows, so check it on others.
 print("\nHow each rule does on the new rows that it decides\n")
 deciding, right = model.apply(X_new), model.predict(X_new) == y_new
 for number, rule in enumerate(model.rules_):
@@ -26,5 +34,7 @@ for number, rule in enumerate(model.rules_):
         f"its confidence is {rule.confidence:.0%}"
     )
 
+# %%
+# The first rule that covers a row is its whole explanation.
 print("\nThe first new row\n")
 print(explain(model, X_new[:1], **names))

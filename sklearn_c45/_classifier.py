@@ -124,13 +124,13 @@ class C45Classifier(BaseTreeModel):
         The class labels, sorted.
     n_features_in_ : int
         The number of columns seen in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if all were strings.
-    is_categorical_ : ndarray of shape (n_features_in_,)
+    is_categorical_ : ndarray of shape (n_features,)
         Whether each column is tested by category.
-    categories_ : list of length n_features_in_
+    categories_ : list of length n_features
         Each column's categories or ordered levels, or None if it has neither.
-    feature_importances_ : ndarray of shape (n_features_in_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each column's share of the weighted gain.
     ccp_alpha_ : float
         The alpha that the tree was pruned with, given or chosen; 0 if there was none.
@@ -361,7 +361,7 @@ class C45Classifier(BaseTreeModel):
 
         Returns
         -------
-        CSR matrix of shape (n_samples, tree_.node_count)
+        CSR matrix of shape (n_samples, n_nodes)
             1 along a row's path, and fractions below a test whose value is unknown.
         """
         return decision_path(self._fitted_tree(), self._read_tested(X))

@@ -1,6 +1,7 @@
 """The examples run, and the textbook exercises among them give their known answers."""
 
 import runpy
+import tempfile
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -44,6 +45,12 @@ def test_iris_exercise(run, capsys):
     assert leaves[0] > leaves[1:].max()
     assert example["search"].score(example["X_test"], example["y_test"]) > 0.85
     assert "petal" in capsys.readouterr().out
+
+
+def test_views_of_one_tree(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    written = run("read_a_tree")["folder"].iterdir()
+    assert {file.name for file in written} == {"tree.png", "tree.dot", "tree.html"}
 
 
 def test_iris_nested_search(run):

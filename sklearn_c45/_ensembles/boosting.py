@@ -53,7 +53,7 @@ class C45BoostingClassifier(BaseEnsemble):
     split_point : {"observed", "midpoint"}, default="observed"
         A threshold is a training value, or the middle of a gap.
     mdl_correction, cardinality_correction : bool, default=True
-        As in `C45Classifier`.
+        As in ``C45Classifier``.
     min_cases : float or "auto", default="auto"
         At least two branches of a test must get this weight of cases. "auto" is 2 for
         the first tree, and more for the others if its errors show the labels to be
@@ -81,16 +81,16 @@ class C45BoostingClassifier(BaseEnsemble):
     ----------
     estimators_ : list of C45Classifier
         The fitted trees, in order.
-    estimator_weights_ : ndarray of shape (len(estimators_),)
+    estimator_weights_ : ndarray of shape (n_trees,)
         Each tree's share of the probabilities. They sum to 1.
     min_cases_ : float
         The ``min_cases`` of the trees after the first. Under "auto" it is three times
         the first tree's training errors per leaf, but at most a fiftieth of the total
         weight, and at least 2.
-    feature_importances_ : ndarray of shape (n_features_in_,)
+    feature_importances_ : ndarray of shape (n_features,)
         The weighted mean of the trees' importances.
     classes_, n_features_in_, feature_names_in_, is_categorical_, categories_
-        As in `C45Classifier`.
+        As in ``C45Classifier``.
 
     Examples
     --------

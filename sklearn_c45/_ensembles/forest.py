@@ -55,7 +55,7 @@ class C45ForestClassifier(BaseEnsemble):
     split_point : {"observed", "midpoint"}, default="midpoint"
         A threshold is a training value, or the middle of a gap.
     mdl_correction, cardinality_correction : bool, default=True
-        As in `C45Classifier`.
+        As in ``C45Classifier``.
     min_cases : float, default=1
         At least two branches of a test must get this weight of drawn cases.
     min_samples_split, max_depth, min_gain, early_stopping, validation_fraction
@@ -89,10 +89,10 @@ class C45ForestClassifier(BaseEnsemble):
     oob_decision_function_ : ndarray of shape (n_samples, n_classes)
         With ``oob_score``: each training row's out-of-bag probabilities, or NaN if it
         was drawn for every tree.
-    feature_importances_ : ndarray of shape (n_features_in_,)
+    feature_importances_ : ndarray of shape (n_features,)
         The mean of the trees' importances.
     classes_, n_features_in_, feature_names_in_, is_categorical_, categories_
-        As in `C45Classifier`.
+        As in ``C45Classifier``.
 
     Examples
     --------

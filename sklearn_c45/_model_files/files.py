@@ -93,7 +93,14 @@ def load_model(path: str | os.PathLike[str]) -> Any:
 
     See Also
     --------
-    save_model : Write the file, with an example.
+    save_model : Write the file.
+
+    Examples
+    --------
+    >>> from sklearn_c45 import C45Classifier, load_model, save_model
+    >>> save_model(C45Classifier(min_cases=1).fit([[1], [9]], ["a", "b"]), "model.json")
+    >>> load_model("model.json")
+    C45Classifier(min_cases=1)
     """
     subject = f"The file {os.fspath(path)!r}"
     document, size = _read_document(Path(path), subject)

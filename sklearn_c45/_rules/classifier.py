@@ -91,11 +91,11 @@ class C45RuleClassifier(BaseC45):
         The class labels, sorted.
     n_features_in_ : int
         The number of columns seen in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if all were strings.
-    is_categorical_ : ndarray of shape (n_features_in_,)
+    is_categorical_ : ndarray of shape (n_features,)
         Whether each column is tested by category.
-    categories_ : list of length n_features_in_
+    categories_ : list of length n_features
         Each column's categories or ordered levels, or None if it has neither.
 
     Examples
