@@ -1,7 +1,6 @@
 """Sphinx settings. The site builds without a network."""
 
 from importlib.metadata import version as installed_version
-from pathlib import Path
 
 project = "sklearn-c45"
 copyright = "The sklearn-c45 developers"
@@ -17,17 +16,21 @@ extensions = [
 exclude_patterns = ["_build", "_templates", "measured/*.md"]
 templates_path = ["_templates"]
 myst_heading_anchors = 3
+# Curly quotes would spoil values such as "auto" in the docstrings.
+smartquotes = False
 
 # The docstrings give the types, in words.
 autodoc_typehints = "none"
+autodoc_preserve_defaults = True
+default_role = "py:obj"
 numpydoc_show_class_members = False
+toc_object_entries_show_parents = "hide"
 
 sphinx_gallery_conf = {
     "examples_dirs": "../examples",
     "gallery_dirs": "auto_examples",
     "filename_pattern": r"\.py$",
     "within_subsection_order": "FileNameSortKey",
-    "default_thumb_file": str(Path(__file__).parent / "images" / "tree.png"),
     "capture_repr": (),
     "download_all_examples": False,
     "write_computation_times": False,

@@ -53,6 +53,12 @@ def test_views_of_one_tree(run, tmp_path, monkeypatch):
     assert {file.name for file in written} == {"tree.png", "tree.dot", "tree.html"}
 
 
+def test_explain_predictions(run):
+    example = run("explain_predictions")
+    first, _, last = example["explanations"]
+    assert len(first.paths) == 1 < len(last.paths)
+
+
 def test_iris_nested_search(run):
     accuracies = run("plot_iris_nested_search")["accuracies"]
     assert accuracies["C4.5, defaults"].mean() == pytest.approx(94.4, abs=0.7)
