@@ -84,7 +84,7 @@ def notes(rows):
 def draw_chart(rows, path):
     """Draw each library's speed as a multiple of scikit-learn's."""
     rows = {name: row for name, row in rows.items() if YARDSTICK in times_of(row)}
-    chart = Figure((8, 1.5 + 0.36 * len(rows)), layout="constrained")
+    chart = Figure((8, 1.5 + 0.42 * len(rows)), layout="constrained")
     axes = chart.subplots()
     for library in libraries_in(rows):
         points = [
@@ -104,14 +104,14 @@ def draw_chart(rows, path):
         )
         for point in points if library == OURS else ():
             text = f"{figure(point[0])}×"
-            axes.annotate(text, point, (7, -3.5), textcoords="offset points")
+            axes.annotate(text, point, (0, 7), textcoords="offset points", ha="center")
     axes.set_xscale("log")
     axes.margins(x=0.1)
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.tick_params(which="minor", labelbottom=False)
     axes.set_xlabel("Speed of fit on one thread, relative to scikit-learn's tree")
     axes.set_yticks(range(len(rows)), [label(*item) for item in rows.items()])
-    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.set_ylim(len(rows) - 0.5, -0.7)
     axes.grid(color="0.9")
     axes.spines[["top", "right"]].set_visible(False)
     chart.legend(loc="outside upper center", ncols=4, frameon=False)

@@ -11,7 +11,7 @@ from . import accidents
 from .cells import is_float32, read_array
 from .columns import NUMBERS, convert_column, learn_column
 from .messages import warn
-from .table import Table, check_shape, matrix_floats, open_table
+from .table import Table, check_shape, matrix_floats, open_table, without_unused
 
 # X as native float32 or float64, with NaN for unknown and a code for a category:
 # - a 2-D array of any strides, perhaps the caller's own and read-only; or
@@ -67,11 +67,14 @@ def read_training(
         ignored = sample_weight == 0
     columns, values = [], []
     for position, source in enumerate(table.columns):
-        subject = table.subject(position)
-        if is_sparse and position not in chosen:
+        if _are_floats(source) and position not in chosen:
+            column, floats = NUMBERS[source.dtype is _FLOAT32], source
+        elif is_sparse and position not in chosen:
+            subject = table.subject(position)
             learn_column(read_array(source.data, subject), subject, False, None)
             column, floats = number, matrix_floats(source)
         else:
+            subject = table.subject(position)
             cells = table.read(source, subject)
             column, floats = learn_column(cells, subject, position in chosen, ignored)
         columns.append(column)
@@ -90,16 +93,16 @@ def read_rows(
     ``used`` are checked but need not be converted.
     """
     if (
-        type(X) is np.ndarray
-        and (X.dtype is _FLOAT64 or X.dtype is _FLOAT32)
+        _are_floats(X, 2)
         and schema.names is None
         and schema.all_numbers
-        and X.shape[1:] == (len(schema.columns),)
+        and X.shape[1] == len(schema.columns)
         and len(X)
-        and X.flags.aligned
     ):
         return X, len(X)
 
+    if used is not None and schema.all_numbers:
+        X = without_unused(X, used)
     table = open_table(X)
     n_rows, n_columns = table.shape
     if table.names != schema.names:
@@ -116,13 +119,24 @@ def read_rows(
     wanted = [True] * n_columns if used is None else used.tolist()
     values = []
     for position, source in enumerate(table.columns):
-        column, subject = schema.columns[position], table.subject(position)
-        if is_sparse and column.kind is Kind.NUMBER:
+        column = schema.columns[position]
+        if column.kind is Kind.NUMBER and (is_sparse or _are_floats(source)):
             values.append(matrix_floats(source) if wanted[position] else None)
         else:
+            subject = table.subject(position)
             cells = table.read(source, subject)
             values.append(convert_column(cells, column, subject, wanted[position]))
     return values, n_rows
+
+
+def _are_floats(values: Any, n_dimensions: int = 1) -> bool:
+    """Tell an array that the kernels take as it is, and that needs no check."""
+    return (
+        type(values) is np.ndarray
+        and (values.dtype is _FLOAT64 or values.dtype is _FLOAT32)
+        and values.ndim == n_dimensions
+        and values.flags.aligned
+    )
 
 
 def _chosen_columns(categorical_features: Any, table: Table) -> set[int]:

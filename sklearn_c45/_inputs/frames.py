@@ -1,14 +1,15 @@
 """Read one column of a pandas, polars or Arrow frame, in place where possible.
 
 pandas is read directly, since wrapping a frame in narwhals takes longer than a small
-fit. The other libraries go through narwhals.
+fit; so are the commonest columns of polars. The rest goes through narwhals.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import get_pandas
+from narwhals.dependencies import get_pandas, get_polars
 
 from .._kernels.factorize import factorize_arrow
 from .._schema import Kind
@@ -48,6 +49,23 @@ def read_pandas(series: Any, subject: str) -> Cells:
         missing = array.isna()
         return read_known(array[~missing].to_numpy(dtype.numpy_dtype), missing, subject)
     return read_array(np.asarray(array), subject)
+
+
+def polars_columns(frame: Any) -> Iterator[Any]:
+    """Yield a narwhals frame's polars Series, or for those of floats their arrays."""
+    pl = get_polars()
+    for series in frame.to_native().get_columns():
+        is_float = type(series.dtype) in (pl.Float64, pl.Float32)
+        yield series.to_numpy() if is_float else series
+
+
+def read_polars(column: Any, subject: str) -> Cells:
+    """Read one of ``polars_columns``."""
+    if isinstance(column, np.ndarray):
+        return read_array(column, subject)
+    if type(column.dtype) is get_polars().String:
+        return Coded(*factorize_arrow(column))
+    return read_narwhals(nw.from_native(column, series_only=True), subject)
 
 
 def read_narwhals(series: Any, subject: str) -> Cells:

@@ -8,15 +8,21 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals.dependencies import get_pandas, is_pandas_dataframe
+from numpy.typing import NDArray
 from scipy import sparse
 
 from .._kernels.table import MAX_ROWS
 from .cells import Cells, as_floats, is_float32, read_array
-from .frames import read_narwhals, read_pandas
+from .frames import polars_columns, read_narwhals, read_pandas, read_polars
 
 # Up to this many rows, copying a frame's columns into one matrix is quicker than
 # fetching them one at a time, at about 6 µs each.
 _ROWS_WORTH_COPYING = 2000
+
+# From this many stored values, and up to this share of used columns, picking those out
+# of a CSR matrix is quicker than turning all of it into CSC.
+_VALUES_WORTH_PICKING = 50_000
+_SHARE_WORTH_PICKING = 0.1
 
 # The bins of all columns, up to 256 for each, are numbered in 32 bits.
 MAX_COLUMNS = 8_000_000
@@ -62,6 +68,8 @@ def open_any(X: Any) -> Table:
     frame = nw.from_native(X, pass_through=True)
     if isinstance(frame, nw.DataFrame):
         names = _feature_names(frame.columns)
+        if frame.implementation.is_polars():
+            return Table(frame.shape, names, polars_columns(frame), read_polars)
         return Table(frame.shape, names, frame.iter_columns(), read_narwhals)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("X is a lazy frame. Collect it first, as with X.collect().")
@@ -92,13 +100,21 @@ def _read_field(field: Any, subject: str) -> Cells:
 
 def _open_pandas(X: Any) -> Table:
     names = _feature_names(X.columns.tolist())
-    dtypes = set(X.dtypes.tolist())
+    dtypes = X.dtypes.tolist()  # Not a set: comparing two categoricals takes 20 µs.
     if dtypes and all(map(_is_sparse_number, dtypes)):
         return _open_sparse(X.sparse.to_coo(), names)
-    is_uniform = len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype)
-    if is_uniform and len(X) <= _ROWS_WORTH_COPYING:
+    types = set(map(type, dtypes))
+    is_uniform = len(types) == 1 and issubclass(types.pop(), np.dtype)
+    if is_uniform and len(set(dtypes)) == 1 and _is_quicker_as_matrix(X):
         return _open_array(X.to_numpy(), names)
     return Table(X.shape, names, (series for _, series in X.items()), read_pandas)
+
+
+def _is_quicker_as_matrix(X: Any) -> bool:
+    """Tell a pandas frame of one dtype that is short, or is one array already."""
+    if len(X) <= _ROWS_WORTH_COPYING:
+        return True
+    return np.may_share_memory(X.iloc[:1].to_numpy(), X.iloc[:, 0].to_numpy())
 
 
 def _is_sparse_number(dtype: Any) -> bool:
@@ -117,6 +133,21 @@ def _open_sparse(X: Any, names: tuple[str, ...] | None = None) -> Table:
         matrix.sum_duplicates()
     columns = (matrix[:, j : j + 1] for j in range(matrix.shape[1]))
     return Table(matrix.shape, names, columns, _read_sparse, matrix)
+
+
+def without_unused(X: Any, used: NDArray[np.bool_]) -> Any:
+    """Return X, with the unused columns emptied if it is a large, wide CSR matrix."""
+    if not (
+        sparse.issparse(X)
+        and X.format == "csr"
+        and X.shape[1:] == used.shape
+        and X.nnz >= _VALUES_WORTH_PICKING
+        and used.mean() <= _SHARE_WORTH_PICKING
+    ):
+        return X
+    picked = X[:, np.flatnonzero(used)].tocsc()
+    starts = picked.indptr.take(np.append(0, used.cumsum()))
+    return sparse.csc_array((picked.data, picked.indices, starts), X.shape)
 
 
 def _read_sparse(column: Any, subject: str) -> Cells:
