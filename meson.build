@@ -9,5 +9,10 @@ project(
 
 py = import('python').find_installation(pure: false)
 
+# MSVC hides M_LN2 without the first, and reads sources in a local code page otherwise.
+if meson.get_compiler('cpp').get_argument_syntax() == 'msvc'
+  add_project_arguments('-D_USE_MATH_DEFINES', '/utf-8', language: 'cpp')
+endif
+
 subdir('src')
 install_subdir('sklearn_c45', install_dir: py.get_install_dir())
