@@ -21,6 +21,7 @@ smartquotes = False
 
 # The docstrings give the types, in words.
 autodoc_typehints = "none"
+add_module_names = False
 autodoc_preserve_defaults = True
 default_role = "py:obj"
 numpydoc_show_class_members = False
