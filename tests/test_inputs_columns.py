@@ -381,6 +381,14 @@ def test_a_new_spelling_at_predict_draws_a_warning():
         assert_array_equal(convert(["blue", "red"], [" Red", "blue"]), [NAN, 0])
 
 
+def test_accents_encoded_in_two_ways_draw_a_warning():
+    composed, decomposed = "K\u00f6ln", "Ko\u0308ln"
+    with pytest.warns(DataWarning, match="column 0 .* accents .*NFC"):
+        learn([composed, decomposed])
+    with pytest.warns(DataWarning, match="column 0 .* accents .*NFC"):
+        assert_array_equal(convert([composed, "Paris"], [decomposed]), [NAN])
+
+
 @pytest.mark.parametrize("read_csv", [pd.read_csv, pl.read_csv])
 def test_a_wrong_separator_draws_a_warning(read_csv):
     with pytest.warns(DataWarning, match="single column 'size;colour'"):

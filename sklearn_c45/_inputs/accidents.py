@@ -1,7 +1,9 @@
 """Warn of data that can be used as they are, but were probably read wrongly."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,6 +35,8 @@ _MANY_NUMBERS = 10
 
 _KEEP = "If these are its categories, list the column in categorical_features."
 
+_composed = partial(unicodedata.normalize, "NFC")
+
 
 def check_text(cells: Coded, subject: str) -> None:
     """Warn once if a training column of inferred categories looks misread."""
@@ -50,18 +54,18 @@ def check_classes(classes: Sequence[Any]) -> None:
 
 
 def check_unseen(
-    unseen: Iterable[Any], categories: Iterable[Any], subject: str
+    unseen: Sequence[Any], categories: Iterable[Any], subject: str
 ) -> None:
     """Warn if a value that fit never saw is another spelling of one that it did."""
     by_spelling = dict(zip(_fold(map(str, categories)), categories, strict=True))
-    for value in unseen:
-        twin = by_spelling.get(str(value).strip().casefold())
+    for value, spelling in zip(unseen, _fold(map(str, unseen)), strict=True):
+        twin = by_spelling.get(spelling)
         if twin is not None:
             warn(
                 f"The value {value!r} of {subject} was not seen in fit, so it counts "
                 f"as unknown, but it differs from {twin!r} only in case, outer spaces "
                 "or type. Spell the values as in fit, with str.strip() and str.lower() "
-                "on both sides."
+                f"on both sides.{_accents(str(value), str(twin))}"
             )
             return
 
@@ -112,7 +116,17 @@ def _text_among(values: list[Any]) -> list[str]:
 
 
 def _fold(text: Iterable[str]) -> Iterable[str]:
-    return map(str.casefold, map(str.strip, text))
+    return map(_composed, map(str.casefold, map(str.strip, text)))
+
+
+def _accents(one: str, other: str) -> str:
+    """Return more advice if two spellings differ in a way that does not show."""
+    if one.strip().casefold() == other.strip().casefold():
+        return ""
+    return (
+        f" Their accents are encoded differently ({one!a}, {other!a}), so apply "
+        "str.normalize('NFC') too."
+    )
 
 
 def _question_mark(text: Sequence[str], mend: str = "") -> str | None:
@@ -132,7 +146,7 @@ def _near_twins(text: Sequence[str]) -> str | None:
             return (
                 f"holds {first[spelling]!r} and {value!r}, which differ only in case "
                 "or outer spaces but stay different values. To merge them, apply "
-                "str.strip() and str.lower()."
+                f"str.strip() and str.lower().{_accents(first[spelling], value)}"
             )
     return None
 
