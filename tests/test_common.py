@@ -176,3 +176,8 @@ def test_the_callers_data_are_never_changed(as_objects):
     assert_allclose(model.predict_proba(X).sum(axis=1), 1)
     for now, then in zip((X, y, weights), before, strict=True):
         pd.testing.assert_frame_equal(pd.DataFrame(now), pd.DataFrame(then))
+
+
+def test_smoothing_that_would_overflow_is_refused():
+    with pytest.raises(ValueError, match="smoothing"):
+        C45Classifier(smoothing=1e308).fit([[0], [1]], [0, 1])

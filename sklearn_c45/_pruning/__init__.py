@@ -30,7 +30,7 @@ PRUNING_PARAMETERS = {
     "ccp_alpha": NONE | number(0),
     "ccp_cost": one_of("error", "impurity"),
     "max_leaf_nodes": NONE | integer(1),
-    "smoothing": number(0),
+    "smoothing": number(0, 1e100),  # Its sum over all classes must stay finite.
 }
 
 
