@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 
-from ._inputs import read_rows
+from ._inputs import encode_labels, read_rows
 from ._kernels.predict import Predictor
 from ._kernels.table import Table
 from ._model_files import Storable
@@ -105,6 +106,27 @@ class BaseC45(Storable, ClassifierMixin, BaseEstimator):
         with np.errstate(divide="ignore"):
             logarithms: NDArray[np.float64] = np.log(self.predict_proba(X))
         return logarithms
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy, for labels of any kind that ``fit`` takes.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix of shape (n_samples, n_features)
+            Rows with the columns seen in ``fit``.
+        y : array-like of shape (n_samples,)
+            Their class labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Their weights.
+
+        Returns
+        -------
+        float
+            The share of the rows, or of their weight, that ``predict`` gets right.
+        """
+        predicted = encode_labels(self.predict(X), self.classes_)
+        true = encode_labels(y, self.classes_)
+        return float(accuracy_score(true, predicted, sample_weight=sample_weight))
 
 
 class BaseTreeModel(BaseC45):

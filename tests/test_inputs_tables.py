@@ -189,3 +189,8 @@ def test_read_only_data_are_enough():
         weights = np.arange(len(X), dtype=float)
         schema, values, _ = read_training(X, [0], weights)
         assert values[0][-1] == rows(X, schema)[0][-1] >= 0
+
+
+def test_a_record_batch_keeps_its_names_and_types():
+    batch = pa.RecordBatch.from_pandas(FRAME)
+    assert read_training(batch)[0] == read_training(FRAME)[0]

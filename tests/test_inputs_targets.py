@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.class_weight import compute_sample_weight
 
-from sklearn_c45 import DataWarning
+from sklearn_c45 import C45Classifier, DataWarning
 from sklearn_c45._inputs import case_weights, encode_labels, read_labels, read_weights
 
 WORDS = ["yes", "no", "yes"]
@@ -170,3 +170,25 @@ def test_a_class_of_weight_zero_is_as_if_deleted():
 def test_bad_class_weights(class_weight, message):
     with pytest.raises(ValueError, match=message):
         weigh(None, [0, 1], class_weight)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        np.array([b"a", b"a", b"a", b"b"]),
+        np.array([1, 1, 1, 2], object),
+        pd.cut(pd.Series([1, 1, 1, 2]), 2),
+        pd.Series(pd.to_datetime([1, 1, 1, 2], utc=True)),
+    ],
+)
+def test_score_takes_the_labels_that_fit_takes(y):
+    X = np.zeros((4, 1))
+    model = C45Classifier().fit(X, y)
+    assert model.score(X, y) == 0.75
+    assert model.score(X, y, sample_weight=[1, 1, 1, 3]) == 0.5
+
+
+def test_score_refuses_text_for_numbers():
+    model = C45Classifier().fit([[0], [1]], [1, 2])
+    with pytest.raises(ValueError, match=r"such as 1, but .* such as '1'"):
+        model.score([[0], [1]], ["1", "2"])

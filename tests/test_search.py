@@ -7,6 +7,7 @@ import warnings
 import joblib
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import sklearn
 from random_tables import ColumnRecipe, Recipe
@@ -343,3 +344,42 @@ def test_saved_and_pickled_searches_keep_their_results(tmp_path):
         )
         assert copy.best_params_ == search.best_params_
         assert copy.score(X, y) == search.score(X, y)
+
+
+@pytest.mark.parametrize("make", [pa.table, pa.record_batch])
+@pytest.mark.parametrize("text", [pa.string(), pa.string_view()])
+def test_arrow_data_score_as_a_frame_does(make, text):
+    columns = {"word": np.roll(y, 3).tolist(), "hint": np.where(y == "a", 1.0, 0.0)}
+    arrow = make(columns | {"word": pa.array(columns["word"], text)})
+    search = C45GridSearchCV(param_grid=SMALL, error_score="raise")
+    expected = search.fit(pd.DataFrame(columns), y).best_score_
+    assert search.fit(arrow, y).best_score_ == expected
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [y.astype("S"), pd.Series(y.astype("S").tolist()), (y == "a").astype(object)],
+)
+def test_metrics_are_given_labels_of_the_kind_predicted(labels):
+    plain = y if isinstance(labels[0], bytes) else y == "a"
+    search = C45GridSearchCV(param_grid=SMALL, scoring="f1_macro", error_score="raise")
+    expected = search.fit(X, plain).best_score_, search.score(X, plain)
+    assert (search.fit(X, labels).best_score_, search.score(X, labels)) == expected
+
+
+def test_a_subclass_is_scored_by_its_own_predict():
+    class Cautious(C45Classifier):
+        def predict(self, X):
+            return np.where(self.predict_proba(X)[:, 0] > 0.1, "a", "b")
+
+    assert_same_search(SMALL, estimator=Cautious())
+    assert_same_search(SMALL, estimator=Cautious(), scoring="accuracy")
+
+
+def test_a_subclass_with_its_own_fit_is_refused():
+    class Halving(C45Classifier):
+        def fit(self, X, y):
+            return super().fit(X[::2], y[::2])
+
+    with pytest.raises(TypeError, match="Halving has its own fit"):
+        C45GridSearchCV(Halving()).fit(X, y)

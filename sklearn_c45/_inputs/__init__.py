@@ -6,8 +6,9 @@ drives these steps. Nothing here writes to the caller's data.
 """
 
 from .features import Values, count_rows, read_rows, read_training
-from .labels import encode_labels, read_labels
+from .labels import encode_labels, for_metrics, read_labels
 from .messages import DataWarning
+from .table import take_rows
 from .weights import case_weights, read_weights
 
 __all__ = [
@@ -16,8 +17,10 @@ __all__ = [
     "case_weights",
     "count_rows",
     "encode_labels",
+    "for_metrics",
     "read_labels",
     "read_rows",
     "read_training",
     "read_weights",
+    "take_rows",
 ]

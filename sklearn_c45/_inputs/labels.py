@@ -33,11 +33,28 @@ def read_labels(y: Any, *, owner: str) -> tuple[NDArray[Any], NDArray[np.int32]]
 def encode_labels(y: Any, classes: NDArray[Any]) -> NDArray[np.int32]:
     """Return the position of each row's label among the classes, or -1."""
     codes, distinct = _factorize(y)
+    if len(distinct) and isinstance(distinct[0], str) != isinstance(classes[0], str):
+        raise ValueError(
+            f"Mix of label input types: the classes are such as {classes.tolist()[0]!r}"
+            f", but these labels are such as {distinct.tolist()[0]!r}. Convert them."
+        )
     if distinct.dtype.kind == classes.dtype.kind and classes.dtype.kind in "mM":
         distinct = distinct.astype(classes.dtype)
     positions = {label: position for position, label in enumerate(classes.tolist())}
     found = [positions.get(label, -1) for label in distinct.tolist()]
     return np.array(found, np.int32).take(codes)
+
+
+def for_metrics(y: Any) -> Any:
+    """Return y, or its labels as ``predict`` gives them if metrics would refuse it."""
+    array = np.asarray(y)
+    is_boxed = array.dtype == object and not all(
+        isinstance(label, str) for label in array.flat[:1]
+    )
+    if not is_boxed and array.dtype.kind not in "ST":
+        return y
+    codes, distinct = _factorize(y)
+    return distinct.take(codes)
 
 
 def _factorize(y: Any) -> tuple[NDArray[Any], NDArray[Any]]:

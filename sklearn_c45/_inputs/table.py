@@ -7,9 +7,10 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import get_pandas, is_pandas_dataframe
+from narwhals.dependencies import get_pandas, get_pyarrow, is_pandas_dataframe
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.utils import _safe_indexing
 
 from .._kernels.table import MAX_ROWS
 from .cells import Cells, as_floats, is_float32, read_array
@@ -65,7 +66,7 @@ def open_any(X: Any) -> Table:
         return _open_array(_stack_rows(X))
     if sparse.issparse(X):
         return _open_sparse(X)
-    frame = nw.from_native(X, pass_through=True)
+    frame = nw.from_native(_unbatched(X), pass_through=True)
     if isinstance(frame, nw.DataFrame):
         names = _feature_names(frame.columns)
         if frame.implementation.is_polars():
@@ -79,6 +80,23 @@ def open_any(X: Any) -> Table:
             f"{type(X).__name__}."
         )
     return _open_array(np.asarray(X))
+
+
+def _unbatched(X: Any) -> Any:
+    """Return an Arrow record batch as a table, the only form that narwhals knows."""
+    pa = get_pyarrow()
+    return pa.table(X) if pa and isinstance(X, pa.RecordBatch) else X
+
+
+def take_rows(X: Any, positions: NDArray[np.intp]) -> Any:
+    """Return some rows of X, which may be Arrow's in any release of scikit-learn."""
+    pa, X = get_pyarrow(), _unbatched(X)
+    if not (pa and isinstance(X, pa.Table)):
+        return _safe_indexing(X, positions)
+    # Arrow has no kernel that takes rows of views, which is how polars hands over text.
+    plain = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+    columns = [column.cast(plain.get(str(column.type), column.type)) for column in X]
+    return pa.table(columns, names=X.column_names).take(positions)
 
 
 def _open_array(X: Any, names: tuple[str, ...] | None = None) -> Table:

@@ -16,9 +16,11 @@ from .._inputs import (
     case_weights,
     count_rows,
     encode_labels,
+    for_metrics,
     read_labels,
     read_rows,
     read_weights,
+    take_rows,
 )
 from .._kernels.sample import Sample
 from .._kernels.table import Table
@@ -96,11 +98,11 @@ class Rows:
 
     @cached_property
     def X(self) -> Any:
-        return _safe_indexing(self.data.X, self.positions)
+        return take_rows(self.data.X, self.positions)
 
     @cached_property
     def y(self) -> Any:
-        return _safe_indexing(self.data.y, self.positions)
+        return for_metrics(_safe_indexing(self.data.y, self.positions))
 
     @cached_property
     def table(self) -> Table:
@@ -133,7 +135,7 @@ class Fold:
             self.training = _reweigh(encoding.training, train, given, options)
             dataset = encoding.dataset
         else:
-            X, y = _safe_indexing(data.X, train), _safe_indexing(data.y, train)
+            X, y = take_rows(data.X, train), _safe_indexing(data.y, train)
             self.training = Training.read(options, X, y, given)
             dataset = self.training.encode()
         self.sample = Sample(dataset, self.training.weights)

@@ -13,6 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .._classifier import C45Classifier
+from .._inputs import for_metrics
 from .._model_files import Storable
 from .._model_files.checks import require
 from .._parameters import (
@@ -187,6 +188,11 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
                 "Give one_standard_error or a function for refit, not both."
             )
         estimator = clone(self._estimator())
+        if type(estimator).fit is not C45Classifier.fit:
+            raise TypeError(
+                f"{type(estimator).__name__} has its own fit, which the candidates "
+                "cannot use while they share trees. Tune it with GridSearchCV."
+            )
         metrics = read_metrics(estimator, self.scoring)
         if names_several(self.scoring):
             self._check_refit_names_one_of(list(metrics))
@@ -354,5 +360,5 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
         best, several = self._best(), names_several(self.scoring)
         scorer = self.scorer_[self.refit] if several else self.scorer_
         params = route_score(self, self.refit if several else SINGLE, params)
-        score = scorer(best, X, y, **params)
+        score = scorer(best, X, for_metrics(y), **params)
         return score[self.refit] if self.multimetric_ and not several else score

@@ -133,11 +133,14 @@ def read_metrics(estimator: C45Classifier, scoring: Any) -> dict[str, Metric]:
     if names_several(scoring):
         check_scoring(estimator, scoring)
         named = scoring if isinstance(scoring, dict) else {key: key for key in scoring}
-    scores_by_accuracy = type(estimator).score is C45Classifier.score
+    # The kernels stand in for predict and score only if no subclass has changed them.
+    plain_predict = type(estimator).predict is C45Classifier.predict
+    plain_score = type(estimator).score is C45Classifier.score
     return {
         name: Metric(
             check_scoring(estimator, given),
-            is_accuracy=scores_by_accuracy if given is None else given == "accuracy",
+            is_accuracy=plain_predict
+            and (plain_score if given is None else given == "accuracy"),
             metadata={},
         )
         for name, given in named.items()
