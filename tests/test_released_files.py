@@ -4,6 +4,7 @@ Never rewrite those in model_files/. A new format version adds a folder of its o
 """
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn_c45._model_files.reading import estimator_classes
 from sklearn_c45._model_files.storable import FORMAT_VERSION
 
 FOLDER = Path(__file__).parent / "model_files"
+LOADERS = {".json": load_model, ".pickle": lambda path: pickle.loads(path.read_bytes())}
 
 
 def rows():
@@ -29,12 +31,12 @@ def rows():
 
 @pytest.mark.parametrize(
     "path",
-    sorted(FOLDER.glob("*/C45*.json")),
-    ids=lambda p: f"{p.parent.name}-{p.stem}",
+    sorted(FOLDER.glob("*/C45*")),
+    ids=lambda p: f"{p.parent.name}-{p.name}",
 )
 def test_a_released_file_predicts_as_it_did(path):
     expected = json.loads(path.with_name("expected.json").read_bytes())[path.stem]
-    model = load_model(path)
+    model = LOADERS[path.suffix](path)
     assert type(model).__name__ == path.stem
     assert model.predict(rows()).tolist() == expected["classes"]
     np.testing.assert_allclose(
@@ -42,6 +44,7 @@ def test_a_released_file_predicts_as_it_did(path):
     )
 
 
-def test_every_estimator_has_a_file_of_the_current_version():
-    files = FOLDER.glob(f"version_{FORMAT_VERSION}/C45*.json")
+@pytest.mark.parametrize("suffix", LOADERS)
+def test_every_estimator_has_a_file_of_the_current_version(suffix):
+    files = FOLDER.glob(f"version_{FORMAT_VERSION}/C45*{suffix}")
     assert {path.stem for path in files} == set(estimator_classes())
