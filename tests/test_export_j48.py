@@ -40,11 +40,16 @@ def printed_by_weka(frame, flags, folder):
     return re.search(r"J48 \w+ tree\n.*Size of the tree.*?\n", output, re.DOTALL)[0]
 
 
-def assert_prints_as_weka(X, y, folder, flags=(), **parameters):
+def both_texts(X, y, folder, flags=(), **parameters):
     y = pd.Categorical(y)
     model = C45Classifier(variant="j48", cardinality_correction=False, **parameters)
     text = export_text(model.fit(X, y.codes), layout="j48", class_names=y.categories)
-    assert text == printed_by_weka(X.assign(the_class=y), flags, folder)
+    return text, printed_by_weka(X.assign(the_class=y), flags, folder)
+
+
+def assert_prints_as_weka(*arguments, **parameters):
+    ours, wekas = both_texts(*arguments, **parameters)
+    assert ours == wekas
 
 
 @needs_weka
@@ -77,6 +82,17 @@ def test_classic_data_print_as_in_weka(name, tmp_path):
     data = reference_data.load(name)
     y = pd.Categorical.from_codes(data.y, data.classes)
     assert_prints_as_weka(data.X, y, tmp_path)
+
+
+@needs_weka
+@pytest.mark.parametrize("name", ["diabetes", "segment", "waveform"])
+def test_older_weka_differs_only_where_it_moves_a_threshold(name, tmp_path):
+    """Weka 3.6 takes values within 1e-6 for equal when it moves a cut to a value."""
+    data = reference_data.load(name)
+    y = pd.Categorical.from_codes(data.y, data.classes)
+    texts = both_texts(data.X, y, tmp_path)
+    ours, wekas = (re.sub(r"(<=|>) [-\d.]+", r"\1", text) for text in texts)
+    assert ours == wekas
 
 
 def test_every_category_has_a_line_in_declared_order():
