@@ -6,18 +6,24 @@ user's names, categories and dates.
 
 import datetime as dt
 import heapq
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted, check_scalar
 
 from ._base import BaseC45
 from ._classifier import C45Classifier
+from ._inputs.messages import warn
 from ._kernels.tree import TestKind, Tree
-from ._schema import Schema
+from ._schema import Column, Schema
+
+# Persian, Indic scripts and emoji are spelled with these.
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 
 class Relation(StrEnum):
@@ -155,6 +161,8 @@ class Wording:
         own = self.schema.names or [f"x{i}" for i in range(len(self.schema.columns))]
         self.feature_names = _names(feature_names, own, "feature_names", "columns")
         classes = list(model.classes_)
+        if isinstance(class_names, bool):  # scikit-learn's switch; we always name them.
+            class_names = None
         self.class_names = _names(class_names, classes, "class_names", "classes")
         if max_categories is not None:
             check_scalar(max_categories, "max_categories", Integral, min_val=1)
@@ -173,8 +181,11 @@ class Wording:
 
         A number is the shortest decimal that reads back exactly in the column's dtype.
         """
-        value = self.schema.columns[feature].decode(number)
+        column = self.schema.columns[feature]
+        value = column.decode(number)
         if isinstance(value, float):
+            if column.categories:
+                value = Column(float32=column.float32).decode(value)
             return repr(value + 0.0).removesuffix(".0")  # Adding 0 unsigns -0.
         if isinstance(value, dt.datetime):
             return str(value).removesuffix(" 00:00:00")
@@ -225,19 +236,36 @@ class Wording:
 def _names(given: Any, own: Sequence[Any], parameter: str, things: str) -> list[str]:
     if given is None:
         given = own
-    if isinstance(given, str | dict) or not isinstance(given, Iterable):
+    if isinstance(given, str | dict | Set) or not isinstance(given, Iterable):
         raise TypeError(f"{parameter} must be a list of names, not {given!r}.")
-    names = [str(name) for name in given]
+    names = list(map(_name, given))
     if len(names) != len(own):
         raise ValueError(
             f"{parameter} has {len(names)} names; the model has {len(own)} {things}."
         )
+    if isinstance(own[0], str) and names != list(own) and sorted(names) == sorted(own):
+        warn(
+            f"{parameter} has the model's own names in another order, so {things} will "
+            f"be misnamed. Leave it out: the order is {', '.join(own):.200}."
+        )
     return names
 
 
+def _name(name: Any) -> str:
+    if isinstance(name, np.datetime64):
+        return str(np.datetime_as_string(name, unit="auto"))
+    return name.decode() if isinstance(name, bytes) else str(name)
+
+
 def _visible(text: str) -> str:
-    plain = text and text.isprintable() and text == text.strip()
-    return text if plain else repr(text)
+    inner = text.strip().strip(_JOINERS)
+    readable = text.isprintable() or all(map(_is_readable, text))
+    return text if text and text == inner and readable else repr(text)
+
+
+def _is_readable(character: str) -> bool:
+    is_space = unicodedata.category(character) == "Zs"
+    return character.isprintable() or is_space or character in _JOINERS
 
 
 def resolve_model(model: Any, view: str) -> BaseC45:

@@ -112,6 +112,33 @@ def test_wrong_names_are_refused():
         export_text(shop(), class_names="ab")
 
 
+def test_names_in_a_doubtful_order_do_not_pass_in_silence():
+    with pytest.raises(TypeError, match="class_names must be a list"):
+        export_text(shop(), class_names={"yes", "no"})
+    with pytest.warns(sklearn_c45.DataWarning, match="the order is buy, leave"):
+        export_text(shop(), class_names=["leave", "buy"])
+
+
+@pytest.mark.parametrize("names", [True, np.array([b"buy", b"leave"])])
+def test_other_ways_to_give_the_same_class_names(names):
+    assert export_text(shop(), class_names=names) == export_text(shop())
+
+
+def test_dates_as_labels_and_float32_categories_are_short():
+    X = np.float32([[0.1], [0.7]] * 2)
+    y = np.array(["2024-02-29", "2024-03-01T08:30"] * 2, "M8[ns]")
+    assert export_text(C45Classifier(categorical_features=[0]).fit(X, y)) == (
+        "x0 = 0.1: 2024-02-29 (2 cases)\nx0 = 0.7: 2024-03-01T08:30 (2 cases)\n"
+    )
+
+
+@pytest.mark.parametrize("gap", ["\xa0", "\u3000", "\u200c", "\u200d"])
+def test_spaces_and_joiners_are_escaped_only_at_the_ends_of_a_name(gap):
+    wording = Wording(shop(), [f"a{gap}b", f"a{gap}"])
+    assert wording.feature(0) == f"a{gap}b"
+    assert wording.feature(1) == repr(f"a{gap}")
+
+
 def test_fitted_search_stands_for_its_best_tree():
     X, y = mixed_table(0, 60)
     search = GridSearchCV(C45Classifier(), {"max_depth": [1, 2]}, cv=2)

@@ -165,3 +165,9 @@ def test_wrong_models_are_refused():
         explain(C45Classifier(), X)
     with pytest.raises(TypeError, match="Use shap_values"):
         explain(C45ForestClassifier(n_estimators=2).fit(X, y), X)
+
+
+def test_tied_classes_are_listed_in_their_order():
+    model = C45Classifier().fit(*load_iris(return_X_y=True))
+    heading = str(explain(model, [[np.nan] * 4])[0])
+    assert "class 0 (0: 33.3%, 1: 33.3%, 2: 33.3%)" in heading

@@ -59,6 +59,28 @@ def test_options_add_to_the_boxes():
     assert drawn(shop(criterion="gini"), impurity=True)["0"][-1] == "gini = 0.475"
 
 
+@pytest.mark.parametrize(
+    ("options", "root", "leaf"),
+    [
+        ({"label": "root"}, "36 cases", "18 / 1"),
+        ({"label": "none"}, "36", "18 / 1"),
+        ({"label": "none", "proportion": True}, "100.0%", "50.0% / 5.6%"),
+        ({"label": "root", "impurity": True}, "entropy = 0.964", "0.310"),
+    ],
+)
+def test_label_says_which_figures_have_words(options, root, leaf):
+    boxes = drawn(shop(), **options)
+    assert (boxes["0"][-1], boxes["2"][-1]) == (root, leaf)
+
+
+@pytest.mark.parametrize(
+    "options", [{"label": "leaves"}, {"precision": None}, {"out_file": ["a", "b"]}]
+)
+def test_bad_option_is_named(options):
+    with pytest.raises((TypeError, ValueError), match=next(iter(options))):
+        export_graphviz(shop(), **options)
+
+
 @pytest.mark.parametrize("split", ["multiway", "grouped", "binary"])
 def test_every_kind_of_test_is_valid_in_plain_style(split):
     model = mixed(categorical_split=split, missing_strategy="branch", max_depth=4)

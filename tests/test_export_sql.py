@@ -1,6 +1,7 @@
 """Exported queries give the model's results in real databases."""
 
 import datetime as dt
+from collections import Counter
 from decimal import Decimal
 
 import numpy as np
@@ -229,6 +230,32 @@ def test_kept_columns_and_given_names(database, form):
         [(9, "a", "yes", 0, 1), (3, None, "no", 1, 0)],
     )
     assert database.run(f"SELECT COUNT(*) FROM ({query}) AS q")[1] == [(2,)]
+
+
+@pytest.mark.parametrize("kept", [[], ["text"]])
+def test_duplicate_rows_stay_in_a_subquery_and_in_a_view(database, form, kept):
+    X, y = mixed_table(60)
+    model = C45Classifier().fit(X, y)
+    X = pd.concat([X, X, X[:7]], ignore_index=True)
+    database.assert_agrees(model, X)
+    query = export_sql(model, "t", database.dialect, keep_columns=kept)
+    database.connection.execute(f"CREATE TEMPORARY VIEW scored AS {query}")
+    try:
+        for source in ("scored", f"({query}) AS q"):
+            counting = f"SELECT prediction, COUNT(*) FROM {source} GROUP BY prediction"
+            assert dict(database.run(counting)[1]) == Counter(model.predict(X))
+        database.connection.execute("DELETE FROM t")
+        assert database.run("SELECT * FROM scored")[1] == []
+    finally:
+        database.connection.execute("DROP VIEW scored")
+
+
+@pytest.mark.parametrize(
+    "options", [{"keep_columns": ["prediction"]}, {"class_names": ["a", "a"]}]
+)
+def test_two_results_of_one_name_are_refused(options):
+    with pytest.raises(ValueError, match="would have 2 columns named"):
+        export_sql(separating([1, 2]), "t", **options)
 
 
 def test_a_column_that_the_table_lacks_is_an_error(database):

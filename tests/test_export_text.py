@@ -27,6 +27,16 @@ def test_like_leaves_are_merged_and_empty_ones_hidden():
     ]
 
 
+def test_scikit_learns_options_shape_the_lines():
+    lines = export_text(shop(), spacing=5, show_weights=True).splitlines()
+    assert lines[1] == "├─── price ≤ 1.5: buy (6 cases; buy: 6)"
+    assert lines[3].endswith("(18 cases, 1 error; buy: 1, leave: 17)")
+    model = C45Classifier().fit(
+        [[0.125], [1], [None]] * 2, ["a", "b", "a"] * 2, [1.11] * 6
+    )
+    assert export_text(model, decimals=2).startswith("x0 ≤ 0.125: a (3.33 cases)")
+
+
 def test_every_branch_can_be_shown_under_other_names():
     text = export_text(
         shop(),
@@ -139,6 +149,8 @@ def test_deep_chain_has_short_lines():
         ({"max_depth": -1}, ValueError),
         ({"max_depth": 1.5}, TypeError),
         ({"max_categories": 0}, ValueError),
+        ({"spacing": 0}, ValueError),
+        ({"decimals": -1}, ValueError),
         ({"max_depth": 1, "layout": "j48"}, ValueError),
     ],
 )

@@ -52,6 +52,26 @@ def test_picture_describes_the_tree():
     ]
 
 
+def test_scikit_learns_options_add_to_the_boxes():
+    options = {"impurity": True, "node_ids": True, "proportion": True, "precision": 0}
+    ax = plot_tree(shop(), label="root", rounded=False, fontsize=None, **options)
+    assert words(ax)[:9] == [
+        *["#0", "region", "100% of cases", "entropy = 0.96"],
+        *["north", "#1", "price", "31%", "0.99"],
+    ]
+    assert_tidy(ax)
+
+
+def test_a_blank_figure_or_subplot_is_used_and_a_drawn_one_left_alone():
+    figure = plt.figure(figsize=(8, 3))
+    assert plot_tree(shop()).figure is figure
+    assert plot_tree(shop()).figure is not figure
+    _, (_, right) = plt.subplots(1, 2)
+    assert plot_tree(shop()) is right
+    right.figure.add_subplot().set_title("A tree")
+    assert plot_tree(shop()).get_title() == "A tree"
+
+
 @pytest.mark.parametrize("rotate", [False, True])
 @pytest.mark.parametrize("split", ["multiway", "grouped", "binary"])
 def test_nothing_overlaps(split, rotate):

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._conditions import Condition, Relation, Wording, resolve_model
-from .presenting import MOST_CATEGORIES_SHOWN, count_cases, make_frame, percent
+from .._figures import counted
+from .presenting import COUNT_DECIMALS, MOST_CATEGORIES_SHOWN, make_frame, percent
 from .reasons import Outcome, Reasons, find_reasons
 
 _MOST_ROWS_SHOWN = 20
@@ -261,7 +262,8 @@ class Explanations(Sequence[Explanation]):
 
     def _shares(self, probabilities: list[float]) -> str:
         labels = [label for label, share in enumerate(probabilities) if share]
-        labels.sort(key=probabilities.__getitem__, reverse=True)
+        # Rounded, so that tied classes keep the order in which ``predict`` takes them.
+        labels.sort(key=lambda label: -round(probabilities[label], 12))
         words = [
             f"{self._labels[label]}: {percent(probabilities[label])}"
             for label in labels[:_MOST_CLASSES_SHOWN]
@@ -283,11 +285,11 @@ class Explanations(Sequence[Explanation]):
     def _outcome(self, index: int) -> tuple[Outcome, dict[Any, float], str]:
         if index not in self._outcomes:
             outcome = self._reasons.describe(index)
+            cases = counted(outcome.cases, "case", "cases", COUNT_DECIMALS)
             self._outcomes[index] = (
                 outcome,
                 dict(zip(self._classes, outcome.probabilities.tolist(), strict=True)),
-                f"{self._verdict(outcome.label)} "
-                f"({outcome.name}, {count_cases(outcome.cases)})",
+                f"{self._verdict(outcome.label)} ({outcome.name}, {cases})",
             )
         return self._outcomes[index]
 

@@ -9,6 +9,7 @@ import narwhals as nw
 from .._extras import import_extra
 
 MOST_CATEGORIES_SHOWN = 20
+COUNT_DECIMALS = 2
 
 _BACKENDS = ("pandas", "polars", "pyarrow")
 
@@ -20,19 +21,6 @@ def percent(share: float) -> str:
     if 0.9995 <= share < 1 - 1e-12:
         return ">99.9%"
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
-
-
-def amount(weight: float) -> str:
-    """Return a weight of cases, with decimals only if it has a fraction."""
-    if weight < 1:
-        return f"{weight:.2g}"
-    return f"{weight:,.2f}".rstrip("0").removesuffix(".")
-
-
-def count_cases(weight: float) -> str:
-    """Return a weight with its unit."""
-    number = amount(weight)
-    return f"{number} case" if number == "1" else f"{number} cases"
 
 
 def text_table(lines: Sequence[Sequence[str]], right_aligned: range) -> list[str]:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr
 
 from .._classifier import C45Classifier
 from .._conditions import Wording, branch_conditions, resolve_tree
+from .._figures import counted, impurity_of, weight_text
 from .._fitting import draw_seed
 from .._growing import GROWTH_PARAMETERS, growth_settings
 from .._inputs import case_weights, encode_labels, read_rows, read_weights
@@ -25,13 +25,7 @@ from .._pruning import needs_validation
 from .._pruning.evidence import hold_out
 from .._threads import count_threads
 from .._training import Training, check_lengths
-from .presenting import (
-    MOST_CATEGORIES_SHOWN,
-    amount,
-    count_cases,
-    make_frame,
-    text_table,
-)
+from .presenting import COUNT_DECIMALS, MOST_CATEGORIES_SHOWN, make_frame, text_table
 from .reasons import Nodes
 from .verdicts import column_verdict, limit_reached, node_verdict
 
@@ -224,7 +218,7 @@ def split_scores(
     own_rows = _are_own_rows(model, node, class_weights)
     best = ballot["best"] if ballot["splits"] and not limit else None
     mean_gain = _mean_gain(ballot)
-    impurity = _impurity(class_weights, model.criterion == "gini")
+    impurity = impurity_of(class_weights.tolist(), model.criterion)
     heading = _heading(model, node, class_weights, wording)
     if class_weights.any():
         measure = "Gini impurity" if model.criterion == "gini" else "entropy"
@@ -299,13 +293,6 @@ def _mean_gain(ballot: "Ballot") -> float:
     return sum(gains) / len(gains) if gains else math.nan
 
 
-def _impurity(class_weights: NDArray[np.float64], gini: bool) -> float:
-    if not class_weights.any():
-        return math.nan
-    shares = class_weights / class_weights.sum()
-    return float(1 - shares @ shares if gini else entr(shares).sum() / math.log(2))
-
-
 def _heading(
     model: C45Classifier,
     node: int,
@@ -314,11 +301,15 @@ def _heading(
 ) -> str:
     conditions = Nodes(model.tree_, wording.schema).conditions(node)
     place = " and ".join(map(wording.condition, conditions)) or "the root"
-    heading = f"Node {node} ({place})\n{count_cases(class_weights.sum())}"
+    cases = counted(class_weights.sum(), "case", "cases", COUNT_DECIMALS)
+    heading = f"Node {node} ({place})\n{cases}"
     labels = np.flatnonzero(class_weights).tolist()
     if not 0 < len(labels) <= MOST_CATEGORIES_SHOWN:
         return heading
-    counts = (f"{wording.label(c)}: {amount(class_weights[c])}" for c in labels)
+    counts = (
+        f"{wording.label(label)}: {weight_text(class_weights[label], COUNT_DECIMALS)}"
+        for label in labels
+    )
     return f"{heading} ({', '.join(counts)})"
 
 

@@ -17,16 +17,9 @@ from matplotlib.text import Text
 from matplotlib.textpath import TextToPath
 
 from .._conditions import Wording
+from ._boxes import BoxOptions
 from ._fonts import font_families
-from ._labels import (
-    branch_lines,
-    class_colour,
-    class_spans,
-    counts_text,
-    fill_colour,
-    folded_text,
-    title_lines,
-)
+from ._labels import branch_lines, class_colour, class_spans, fill_colour, title_lines
 from ._layout import Extent, Layout, lay_out
 from ._outline import Item, walk
 
@@ -72,10 +65,12 @@ class _Block:
 class Picture:
     """The measured text and the layout of an outline."""
 
-    def __init__(self, root: Item, wording: Wording, rotate: bool | None) -> None:
-        self.items = list(walk(root))
+    def __init__(
+        self, root: Item, wording: Wording, options: BoxOptions, rotate: bool | None
+    ) -> None:
+        self.items, self.options = list(walk(root)), options
         captions = {item: _caption(item, wording) for item in self.items}
-        contents = {item: _content(item, wording) for item in self.items}
+        contents = {item: _content(item, root, wording, options) for item in self.items}
         every_block = [*captions.values(), *contents.values()]
         self.families = font_families(t for lines in every_block for t, _ in lines)
         font = FontProperties(family=self.families, size=_TITLE_SIZE)
@@ -143,18 +138,20 @@ class Picture:
         end = self._corner(child)[1] - self.captions[child].height
         return [(source, y + box.height), (source, fork), (target, fork), (target, end)]
 
-    def draw(self, ax: Axes | None, fontsize: float, filled: bool) -> Axes:
+    def draw(self, ax: Axes | None, fontsize: float | None) -> Axes:
         """Draw on the axes, or on a new figure that gives titles this font size."""
         width, height = self.width + 2 * _GAP, self.height + 2 * _GAP
+        ax = ax or _blank_axes()
         if ax is None:
-            scale = min(fontsize / _TITLE_SIZE, _LARGEST_FIGURE / max(width, height))
+            scale = (fontsize or _TITLE_SIZE) / _TITLE_SIZE
+            scale = min(scale, _LARGEST_FIGURE / max(width, height))
             inches = scale / _POINTS_PER_INCH
             figure = plt.figure(figsize=(width * inches, height * inches))
             ax = figure.add_axes((0, 0, 1, 1))
         ax.set(xlim=(-_GAP, width - _GAP), ylim=(height - _GAP, -_GAP), aspect="equal")
         ax.set_axis_off()
         forks = [self._connector(i, child) for i in self.items for child in i.children]
-        boxes = [self._box(item, filled) for item in self.items]
+        boxes = [self._box(item) for item in self.items]
         bars = [bar for item in self.items for bar in self._bars(item)]
         for collection in (
             LineCollection(forks, colors=_STROKE, linewidths=0.8),
@@ -166,13 +163,14 @@ class Picture:
             self._write(ax, item)
         return ax
 
-    def _box(self, item: Item, filled: bool) -> FancyBboxPatch:
+    def _box(self, item: Item) -> FancyBboxPatch:
+        radius = _PADDING if self.options.rounded else 0
         return FancyBboxPatch(
             self._corner(item),
             self.boxes[item].width,
             self.boxes[item].height,
-            boxstyle=f"round,pad=0,rounding_size={_PADDING}",
-            facecolor=fill_colour(item) if filled else "white",
+            boxstyle=f"round,pad=0,rounding_size={radius}",
+            facecolor=fill_colour(item) if self.options.filled else "white",
             edgecolor=_FAINT_INK if item.children or item.folded else _STROKE,
             linestyle="--" if item.folded else "-",
             linewidth=0.8,
@@ -219,12 +217,21 @@ class Picture:
                 top += _LINE_HEIGHT * size
 
 
+def _blank_axes() -> Axes | None:
+    """Return the axes that ``plt.figure`` or ``plt.subplot`` has just made ready."""
+    return None if not plt.get_fignums() or plt.gca().has_data() else plt.gca()
+
+
 def _caption(item: Item, wording: Wording) -> list[tuple[str, float]]:
     lines = branch_lines(item.condition, wording) if item.condition else []
     return [(line, _CAPTION_SIZE) for line in lines]
 
 
-def _content(item: Item, wording: Wording) -> list[tuple[str, float]]:
-    details = [counts_text(item), *([folded_text(item)] if item.folded else [])]
-    titles = [(line, _TITLE_SIZE) for line in title_lines(item, wording)]
-    return titles + [(line, _DETAIL_SIZE) for line in details]
+def _content(
+    item: Item, root: Item, wording: Wording, options: BoxOptions
+) -> list[tuple[str, float]]:
+    return [
+        *((line, _DETAIL_SIZE) for line in options.above_title(item)),
+        *((line, _TITLE_SIZE) for line in title_lines(item, wording)),
+        *((line, _DETAIL_SIZE) for line in options.below_title(item, root)),
+    ]

@@ -12,4 +12,6 @@ def write_output(text: str, out_file: OutFile) -> None:
     if isinstance(out_file, str | os.PathLike):
         Path(out_file).write_text(text, encoding="utf-8")
     elif out_file is not None:
+        if not hasattr(out_file, "write"):
+            raise TypeError(f"out_file must be a path or a file, not {out_file!r:.80}.")
         out_file.write(text)

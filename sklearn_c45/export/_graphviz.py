@@ -1,13 +1,13 @@
 """A tree in Graphviz's DOT language."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
 from .._conditions import Relation, Wording, resolve_tree
+from ._boxes import BoxOptions
 from ._files import OutFile, write_output
-from ._labels import branch_lines, counts_text, fill_colour, folded_text, title_lines
-from ._outline import Item, check_limit, outline, walk
+from ._labels import branch_lines, fill_colour, title_lines
+from ._outline import Item, outline, walk
 
 # Graphviz reads backslash escapes and HTML entities in plain labels too.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
@@ -24,6 +24,7 @@ def export_graphviz(
     merge_leaves: bool = True,
     show_empty: bool = False,
     max_categories: int | None = 8,
+    label: str = "all",
     filled: bool = True,
     rounded: bool = True,
     rotate: bool = False,
@@ -56,6 +57,8 @@ def export_graphviz(
         Draw the branches that no training case took.
     max_categories : int or None, default=8
         The most categories named on one branch; the rest are counted.
+    label : {"all", "root", "none"}, default="all"
+        The boxes in which figures have their words: "18 cases, 1 error", or "18 / 1".
     filled : bool, default=True
         Paint each leaf in its class's colour, paler the more errors it makes.
     rounded : bool, default=True
@@ -91,7 +94,16 @@ def export_graphviz(
     0 -> 2 [label=" > 12"];
     """
     model = resolve_tree(model, "export_graphviz")
-    check_limit(precision, "precision", 0)
+    boxes = BoxOptions(
+        model.criterion,
+        label,
+        filled,
+        rounded,
+        impurity,
+        node_ids,
+        proportion,
+        precision,
+    )
     wording = Wording(model, feature_names, class_names, max_categories)
     root = outline(
         model,
@@ -102,16 +114,8 @@ def export_graphviz(
     )
 
     def box(item: Item) -> str:
-        lines = [_node_ids(item)] if node_ids else []
-        lines += title_lines(item, wording)
-        if proportion:
-            lines.append(_shares_text(item, root, precision))
-        else:
-            lines.append(counts_text(item, precision))
-        if impurity and item.weights:
-            lines.append(_impurity_text(item, model.criterion, precision + 2))
-        if item.folded:
-            lines.append(folded_text(item))
+        title = title_lines(item, wording)
+        lines = [*boxes.above_title(item), *title, *boxes.below_title(item, root)]
         styles = {"filled": filled, "rounded": rounded, "dashed": item.folded}
         style = ",".join(name for name, wanted in styles.items() if wanted)
         fill = f', fillcolor="{fill_colour(item)}"' if filled else ""
@@ -121,8 +125,8 @@ def export_graphviz(
         lines = branch_lines(child.branch, wording)
         if not special_characters:
             lines[0] = _ascii_sign(lines[0], child.branch.relation)
-        label = _quote(f" {line}" for line in lines)  # Clear of the edge's own stroke
-        return f"{parent.nodes[0]} -> {child.nodes[0]} [label={label}];"
+        text = _quote(f" {line}" for line in lines)  # Clear of the edge's own stroke
+        return f"{parent.nodes[0]} -> {child.nodes[0]} [label={text}];"
 
     items = list(walk(root))
     font = f"fontname={_quote([fontname])}"
@@ -152,24 +156,3 @@ def _ascii_sign(line: str, relation: Relation) -> str:
     if relation is Relation.NOT_IN and line.startswith("≠"):
         return "!=" + line[1:]
     return line
-
-
-def _node_ids(item: Item) -> str:
-    more = ", …" if len(item.nodes) > 4 else ""
-    return ", ".join(f"#{node}" for node in item.nodes[:4]) + more
-
-
-def _shares_text(item: Item, root: Item, decimals: int) -> str:
-    text = f"{item.cases / root.cases:.{decimals}%} of cases"
-    if item.errors and not item.children:
-        text += f", {item.errors / item.cases:.{decimals}%} wrong"
-    return text
-
-
-def _impurity_text(item: Item, criterion: str, decimals: int) -> str:
-    cases = item.cases
-    shares = [weight / cases for weight in item.weights.values()]
-    if criterion == "gini":
-        return f"gini = {sum(share * (1 - share) for share in shares):.{decimals}f}"
-    entropy = sum(-share * math.log2(share) for share in shares if share)
-    return f"entropy = {entropy:.{decimals}f}"

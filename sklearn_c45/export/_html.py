@@ -13,8 +13,9 @@ from importlib.resources import files
 from typing import Any
 
 from .._conditions import Wording, resolve_model, resolve_tree
+from .._figures import counted, weight_text
 from ._files import OutFile, write_output
-from ._labels import class_colour, class_spans, counted, weight_text
+from ._labels import class_colour, class_spans
 from ._outline import DEEPEST_INDENT, Item, check_limit, outline, walk
 
 _ROWS_OPEN_AT_FIRST = 100
@@ -135,7 +136,7 @@ def export_html(
     body = render_html(
         model, wording, HtmlOptions(open_depth, merge_leaves, show_empty)
     )
-    heading = escape(type(model).__name__ if title is None else title)
+    heading = escape(type(model).__name__ if title is None else str(title))
     page = Page(_PAGE.format(title=heading, style=_resource("page.css"), body=body))
     write_output(page, out_file)
     return page
@@ -149,7 +150,7 @@ def render_html(model: Any, wording: Wording, options: HtmlOptions) -> str:
         model, merge_leaves=options.merge_leaves, show_empty=options.show_empty
     )
     items = list(walk(root))
-    errors = sum(item.errors for item in items if not item.children)
+    errors = sum(item.leaf_errors for item in items)
     summary = [
         counted(root.n_leaves, "leaf", "leaves"),
         f"depth {model.get_depth():,}",

@@ -5,6 +5,7 @@ import re
 import textwrap
 
 from .._conditions import Condition, Relation, Wording
+from .._figures import cases_and_errors, counted
 from ._outline import Item
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -16,26 +17,9 @@ _WRAPPER = textwrap.TextWrapper(
 )
 
 
-def weight_text(weight: float, decimals: int = 1) -> str:
-    """Return a weight of cases, which is fractional below an unknown value."""
-    if weight and not round(weight, decimals):
-        return f"<{10.0**-decimals:.{decimals}f}"
-    text = f"{weight:,.{decimals}f}"
-    return text.rstrip("0").removesuffix(".") if decimals else text
-
-
-def counted(weight: float, one: str, many: str, decimals: int = 1) -> str:
-    """Return a number and its noun."""
-    number = weight_text(weight, decimals)
-    return f"{number} {one if number == '1' else many}"
-
-
-def counts_text(item: Item, decimals: int = 1) -> str:
+def counts_text(item: Item, decimals: int) -> str:
     """Return an item's training cases, and its errors if it is drawn as a leaf."""
-    text = counted(item.cases, "case", "cases", decimals)
-    if item.errors and not item.children:
-        text += ", " + counted(item.errors, "error", "errors", decimals)
-    return text
+    return cases_and_errors(item.cases, item.leaf_errors, decimals)
 
 
 def folded_text(item: Item) -> str:

@@ -45,6 +45,11 @@ class Item:
         return sum(w for label, w in self.weights.items() if label != self.label)
 
     @property
+    def leaf_errors(self) -> float:
+        """The errors of an item that is drawn as a leaf; a test has none of its own."""
+        return 0.0 if self.children else self.errors
+
+    @property
     def branch(self) -> Condition:
         """The condition of an item that is not the root."""
         assert self.condition is not None

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from sklearn.utils import check_scalar
 
 from .._conditions import Wording, resolve_tree
+from .._extras import import_extra
+from ._boxes import BoxOptions
 from ._outline import outline
 
 if TYPE_CHECKING:
@@ -23,9 +25,15 @@ def plot_tree(
     merge_leaves: bool = True,
     show_empty: bool = False,
     max_categories: int | None = 8,
+    label: str = "all",
     filled: bool = True,
+    rounded: bool = True,
     rotate: bool | None = None,
-    fontsize: float = 10,
+    impurity: bool = False,
+    node_ids: bool = False,
+    proportion: bool = False,
+    precision: int = 1,
+    fontsize: float | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw a fitted tree with matplotlib, so that no labels overlap.
@@ -49,15 +57,24 @@ def plot_tree(
         Draw the branches that no training case took.
     max_categories : int or None, default=8
         The most categories named on one branch; the rest are counted.
+    label : {"all", "root", "none"}, default="all"
+        The boxes in which figures have their words: "18 cases, 1 error", or "18 / 1".
     filled : bool, default=True
         Paint each leaf in its class's colour, paler the more errors it makes.
+    rounded : bool, default=True
+        Round the corners of the boxes.
     rotate : bool or None, default=None
         Draw from left to right. None does so if the tree is too wide for a page.
-    fontsize : float, default=10
-        The size of column and class names on a new figure, in points.
+    impurity, node_ids, proportion : bool, default=False
+        Show each node's impurity, its position in ``tree_``, and its cases as shares.
+    precision : int, default=1
+        The decimals of the figures, as in ``export_graphviz``.
+    fontsize : float, default=None
+        The size of column and class names on a new figure, in points. None is 10.
     ax : matplotlib Axes, default=None
-        Where to draw; the picture is scaled to fit, text included. None makes a new
-        figure of the size that the tree needs.
+        Where to draw; the picture is scaled to fit, text included. None takes the
+        current figure or subplot if it is still blank, and otherwise makes a figure of
+        the size that the tree needs.
 
     Returns
     -------
@@ -73,13 +90,21 @@ def plot_tree(
     'degrees'
     """
     model = resolve_tree(model, "plot_tree")
-    check_scalar(fontsize, "fontsize", Real, min_val=1)
-    try:
-        from ._drawing import Picture
-    except ModuleNotFoundError as error:
-        raise ImportError(
-            "plot_tree needs matplotlib: pip install 'sklearn-c45[plot]'"
-        ) from error
+    if fontsize is not None:
+        check_scalar(fontsize, "fontsize", Real, min_val=1)
+    boxes = BoxOptions(
+        model.criterion,
+        label,
+        filled,
+        rounded,
+        impurity,
+        node_ids,
+        proportion,
+        precision,
+    )
+    import_extra("matplotlib", "plot", "plot_tree")
+    from ._drawing import Picture
+
     wording = Wording(model, feature_names, class_names, max_categories)
     root = outline(
         model,
@@ -88,4 +113,4 @@ def plot_tree(
         merge_leaves=merge_leaves,
         show_empty=show_empty,
     )
-    return Picture(root, wording, rotate).draw(ax, fontsize, filled)
+    return Picture(root, wording, boxes, rotate).draw(ax, fontsize)

@@ -3,9 +3,9 @@
 from html import escape
 
 from .._conditions import Wording
+from .._figures import cases_and_errors, counted, weight_text
 from .._rules import C45RuleClassifier, Rule
 from ._html import HtmlOptions, class_chip, render_html
-from ._labels import counted, weight_text
 from ._text import TextOptions, render_text
 
 _TABLE = """<p class="c45-summary">{summary}</p>
@@ -28,25 +28,24 @@ _TABLE = """<p class="c45-summary">{summary}</p>
 def _text(model: C45RuleClassifier, wording: Wording, options: TextOptions) -> str:
     if options.layout != "compact" or options.max_depth is not None:
         raise ValueError("layout and max_depth are for trees, not for a list of rules.")
+    if options.show_weights:
+        raise ValueError("show_weights is for trees, not for a list of rules.")
+    indent, decimals = " " * (options.spacing + 1), options.decimals
     lines = []
     for number, rule in enumerate(model.rules_):
+        counts = cases_and_errors(rule.cover, rule.errors, decimals)
         lines.append(
-            f"rule {number}: {wording.label(rule.label)} ({_counts(rule)}; "
+            f"rule {number}: {wording.label(rule.label)} ({counts}; "
             f"confidence {rule.confidence:.1%}, lift {rule.lift:.2f})"
         )
         lines += (
-            f"    {'and' if position else 'if '} {wording.condition(condition)}"
+            f"{indent}{'and' if position else 'if '} {wording.condition(condition)}"
             for position, condition in enumerate(rule.conditions)
         )
     default = model.rules_.default
-    lines.append(f"otherwise: {wording.label(default.label)} ({_counts(default)})")
+    counts = cases_and_errors(default.cover, default.errors, decimals)
+    lines.append(f"otherwise: {wording.label(default.label)} ({counts})")
     return "\n".join(lines) + "\n"
-
-
-def _counts(rule: Rule) -> str:
-    cases = counted(rule.cover, "case", "cases")
-    errors = counted(rule.errors, "error", "errors")
-    return f"{cases}, {errors}" if rule.errors else cases
 
 
 @render_html.register

@@ -3,9 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import singledispatch
+from numbers import Integral
 from typing import Any
 
+from sklearn.utils import check_scalar
+
 from .._conditions import Wording, resolve_model, resolve_tree
+from .._figures import weight_text
 from ._j48 import j48_text
 from ._labels import counts_text, folded_text
 from ._outline import DEEPEST_INDENT, Item, outline, walk
@@ -19,6 +23,9 @@ class TextOptions:
     max_depth: int | None
     merge_leaves: bool
     show_empty: bool
+    spacing: int
+    decimals: int
+    show_weights: bool
 
 
 def export_text(
@@ -31,6 +38,9 @@ def export_text(
     merge_leaves: bool = True,
     show_empty: bool = False,
     max_categories: int | None = 20,
+    spacing: int = 3,
+    decimals: int = 1,
+    show_weights: bool = False,
 ) -> str:
     """Return a fitted model as text, with a line for each branch.
 
@@ -43,8 +53,8 @@ def export_text(
         ``classes_``.
     layout : {"compact", "j48"}, default="compact"
         "compact" gives exact thresholds. "j48" is what Weka prints: thresholds rounded
-        to six decimals, and a line for every category, whatever ``merge_leaves`` and
-        ``show_empty`` say.
+        to six decimals, and a line for every category, whatever the options below
+        say.
     max_depth : int, default=None
         Deeper tests are folded into one line. Only for the compact layout.
     merge_leaves : bool, default=True
@@ -53,6 +63,12 @@ def export_text(
         Show the branches that no training case took.
     max_categories : int or None, default=20
         The most categories named on one line; the rest are counted.
+    spacing : int, default=3
+        The width of each level's indent.
+    decimals : int, default=1
+        The decimals of counts. Thresholds are never rounded.
+    show_weights : bool, default=False
+        Give each leaf's cases by class.
 
     Returns
     -------
@@ -74,7 +90,11 @@ def export_text(
         raise ValueError("layout='j48' prints the whole tree; leave max_depth as None.")
     model = resolve_model(model, "export_text")
     wording = Wording(model, feature_names, class_names, max_categories)
-    options = TextOptions(layout, max_depth, merge_leaves, show_empty)
+    check_scalar(spacing, "spacing", Integral, min_val=1)
+    check_scalar(decimals, "decimals", Integral, min_val=0)
+    options = TextOptions(
+        layout, max_depth, merge_leaves, show_empty, spacing, decimals, show_weights
+    )
     return render_text(model, wording, options)
 
 
@@ -91,11 +111,14 @@ def render_text(model: Any, wording: Wording, options: TextOptions) -> str:
         show_empty=options.show_empty,
     )
     if not root.children:
-        return _outcome(root, wording) + "\n"
-    return "".join(_lines(root, wording))
+        return _outcome(root, wording, options) + "\n"
+    return "".join(_lines(root, wording, options))
 
 
-def _lines(root: Item, wording: Wording) -> Iterator[str]:
+def _lines(root: Item, wording: Wording, options: TextOptions) -> Iterator[str]:
+    width = options.spacing
+    arm = "─" * (width - 2) + " " * (width > 1)
+    last, middle = ("└" + arm, " " * width), ("├" + arm, "│".ljust(width))
     last_children = set()
     margins = ["", "", ""]  # By depth: the rails of the branches above that go on
     for item in walk(root):
@@ -105,15 +128,21 @@ def _lines(root: Item, wording: Wording) -> Iterator[str]:
         if item.depth == 1:
             indent = ""
         elif item.depth <= DEEPEST_INDENT:
-            joint, rail = ("└─ ", "   ") if item in last_children else ("├─ ", "│  ")
+            joint, rail = last if item in last_children else middle
             indent = margins[item.depth] + joint
             margins[item.depth + 1 :] = [margins[item.depth] + rail]
         else:
             indent = f"{margins[DEEPEST_INDENT + 1]}[{item.depth}] "
-        ending = "" if item.children else f": {_outcome(item, wording)}"
+        ending = "" if item.children else f": {_outcome(item, wording, options)}"
         yield f"{indent}{wording.condition(item.branch)}{ending}\n"
 
 
-def _outcome(item: Item, wording: Wording) -> str:
-    text = f"{wording.label(item.label)} ({counts_text(item)})"
+def _outcome(item: Item, wording: Wording, options: TextOptions) -> str:
+    counts = counts_text(item, options.decimals)
+    if options.show_weights and item.weights:
+        counts += "; " + ", ".join(
+            f"{wording.label(label)}: {weight_text(weight, options.decimals)}"
+            for label, weight in item.weights.items()
+        )
+    text = f"{wording.label(item.label)} ({counts})"
     return f"{text} {folded_text(item)}" if item.folded else text

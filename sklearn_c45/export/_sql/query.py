@@ -1,5 +1,6 @@
 """The frame of every query: inputs, then a model's own steps, then the verdict."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from .engines import Engine
@@ -119,13 +120,17 @@ class Query:
 
     def finish(self, source: str, labels: list[str], names: Sequence[str]) -> str:
         """Return the whole query, given each class's literal and name."""
-        quote = self.engine.name
-        kept = zip(self.kept, self._kept_names, strict=True)
-        columns = [
-            *(f"{alias} AS {name}" for alias, name in kept),
-            f"{self.engine.pick('verdict', labels)} AS {quote('prediction')}",
-            *(f"p{i} AS {quote(f'probability_{n}')}" for i, n in enumerate(names)),
-        ]
+        outputs = ["prediction", *(f"probability_{name}" for name in names)]
+        headings = [*self._kept_names, *map(self.engine.name, outputs)]
+        heading, count = Counter(headings).most_common(1)[0]
+        if count > 1:
+            raise ValueError(
+                f"The result would have {count} columns named {heading}. Change "
+                "keep_columns or class_names."
+            )
+        shares = (f"p{label}" for label in range(len(names)))
+        values = [*self.kept, self.engine.pick("verdict", labels), *shares]
+        columns = list(map("{} AS {}".format, values, headings))
         opening = "WITH RECURSIVE" if self._recursive else "WITH"
         # Qualified, because ORDER BY prefers a kept column of the same name.
         order = f"\n  ORDER BY {source}.row_id" if self._recursive else ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,8 +43,8 @@ def write_query(
             query, resolve_tree(model, "export_sql").tree_, wording.schema
         )
     labels = list(model.classes_) if class_names is None else wording.class_names
-    literals = [_literal(engine, label) for label in labels]
-    return query.finish(source, literals, wording.class_names)
+    literals = map(partial(_literal, engine), labels, wording.class_names)
+    return query.finish(source, list(literals), wording.class_names)
 
 
 def _names(given: Any, requirement: str) -> list[str]:
@@ -54,11 +55,11 @@ def _names(given: Any, requirement: str) -> list[str]:
     raise TypeError(f"{requirement}, not {given!r:.80}.")
 
 
-def _literal(engine: Engine, label: Any) -> str:
+def _literal(engine: Engine, label: Any, name: str) -> str:
     if isinstance(label, (bool, np.bool_)):
         return str(label).upper()
     if isinstance(label, (float, np.floating)):
         return engine.number(float(label))
     if isinstance(label, (int, np.integer)) and not isinstance(label, np.timedelta64):
         return str(int(label))
-    return engine.text(str(label))
+    return engine.text(name)
