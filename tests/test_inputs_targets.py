@@ -1,5 +1,7 @@
 """Labels, sample weights and class weights."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -192,3 +194,19 @@ def test_score_refuses_text_for_numbers():
     model = C45Classifier().fit([[0], [1]], [1, 2])
     with pytest.raises(ValueError, match=r"such as 1, but .* such as '1'"):
         model.score([[0], [1]], ["1", "2"])
+
+
+@pytest.mark.parametrize("make", [list, pl.Series, pa.array])
+def test_decimal_fractions_are_a_continuous_target(make):
+    with pytest.raises(ValueError, match=r"continuous.* 1\.5"):
+        labels_of(make([Decimal("1.5"), Decimal("2.0")]))
+
+
+def test_integers_of_no_common_dtype_stay_apart():
+    y = [-1, 2**63 + 1, 2**63 + 2]
+    assert labels_of(y)[0].tolist() == y
+
+
+def test_class_weight_may_name_labels_in_bytes():
+    classes, labels = labels_of([b"a", b"b"])
+    assert_allclose(case_weights(None, labels, classes, {b"a": 3}), [1.5, 0.5])

@@ -117,6 +117,16 @@ def _read(y: Any) -> Cells:
     return table.read(next(iter(table.columns)), _SUBJECT)
 
 
+def _number_array(labels: list[Any]) -> NDArray[Any]:
+    """Return numbers in NumPy's dtype for them, unless it would hide what they are."""
+    numbers = np.array(labels)
+    if numbers.dtype == object and any(label % 1 for label in labels):
+        return numbers.astype(np.float64)  # Decimals, to be refused as continuous
+    if numbers.dtype.kind == "f" and numbers.tolist() != labels:
+        return np.array(labels, object)  # Integers that float64 would merge
+    return numbers
+
+
 def _label_array(labels: list[Any], fixed_width: bool) -> NDArray[Any]:
     """Return the labels in the dtype that suits them all."""
     labels = list(map(decode_bytes, labels))
@@ -124,7 +134,7 @@ def _label_array(labels: list[Any], fixed_width: bool) -> NDArray[Any]:
     if all(issubclass(label_type, str) for label_type in types):
         return np.array(labels, str if fixed_width else object)
     if set(map(kind_of, types)) == {Kind.NUMBER}:
-        return np.array(labels)
+        return _number_array(labels)
     try:
         sorted(labels)
     except TypeError as error:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .cells import decode_bytes
+
 
 def read_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64] | None:
     """Return checked weights, one a row. The array may be the caller's own."""
@@ -86,6 +88,7 @@ def _class_factors(
             f"Got {class_weight!r}."
         )
     labels = classes.tolist()
+    class_weight = {decode_bytes(key): value for key, value in class_weight.items()}
     # A fold may lack a class, so a strange key is a mistake only if a class has no key.
     lacking = [label for label in labels if label not in class_weight]
     if lacking and (strange := class_weight.keys() - set(labels)):
