@@ -258,6 +258,25 @@ def test_two_results_of_one_name_are_refused(options):
         export_sql(separating([1, 2]), "t", **options)
 
 
+def test_text_is_compared_exactly_in_a_column_that_ignores_case(database, form):
+    run = database.connection.execute
+    if database.dialect == "postgres":
+        if not run("SELECT 1 FROM pg_collation WHERE collprovider = 'i'").fetchall():
+            pytest.skip("This PostgreSQL has no ICU, and so cannot ignore case")
+        run(
+            "CREATE COLLATION IF NOT EXISTS pg_temp.nocase "
+            "(provider = icu, locale = '@colStrength=secondary', deterministic = false)"
+        )
+    collation = "pg_temp.nocase" if database.dialect == "postgres" else "nocase"
+    run("DROP TABLE IF EXISTS folded")
+    run(f"CREATE TEMPORARY TABLE folded (v TEXT COLLATE {collation})")
+    run("INSERT INTO folded VALUES ('a'), ('b'), ('B')")
+    _, rows = database.run(
+        export_sql(separating(["a", "b"]), "folded", database.dialect)
+    )
+    assert rows == [(0, 1, 0), (1, 0, 1), (0, 0.5, 0.5)]
+
+
 def test_a_column_that_the_table_lacks_is_an_error(database):
     database.fill(pd.DataFrame({"other": ["a"]}))
     with pytest.raises(Exception, match="column"):

@@ -21,6 +21,8 @@ class Engine:
     greatest = "GREATEST"
     materialized = ""
     case_sensitive = False
+    # Compares text exactly, whatever collation its column has.
+    bytewise = ""
     # Ends a subquery whose expressions must not be copied into each of their uses.
     fence = ""
 
@@ -114,6 +116,7 @@ class Typed(Engine):
     """An engine that has arrays, and whose columns have types."""
 
     materialized = "MATERIALIZED "
+    bytewise = ' COLLATE "C"'
 
     def pick(self, position: str, options: list[str]) -> str:
         if len(options) <= _MOST_ARMS:
@@ -151,7 +154,7 @@ class PostgreSQL(Typed):
     def look_up(self, key: str, codes: dict[str, int], common: int) -> str:
         # Compiling a CASE of 10,000 arms just in time takes 40 s. In an array, though,
         # a literal in quotes is text, and so cannot be compared with a date.
-        comparable = key.endswith(" AS TEXT)") or not any("'" in x for x in codes)
+        comparable = key.endswith(self.bytewise) or not any("'" in x for x in codes)
         if len(set(codes.values())) <= _MOST_ARMS or not comparable:
             return super().look_up(key, codes, common)
         position = f"ARRAY_POSITION(ARRAY[{', '.join(codes)}], {key})"
@@ -180,6 +183,7 @@ class SQLite(Engine):
     double = "REAL"
     greatest = "MAX"
     materialized = "MATERIALIZED "
+    bytewise = " COLLATE BINARY"
     fence = " LIMIT -1 OFFSET 0"
 
     def number(self, number: float) -> str:

@@ -113,7 +113,7 @@ def _keys(engine: Engine, column: Column, source: str) -> tuple[str, dict[str, i
         )
     if all(_DATE.fullmatch(str(category)) for category in categories):
         return engine.time_key(source), codes
-    return f"CAST({source} AS TEXT)", codes
+    return f"CAST({source} AS TEXT){engine.bytewise}", codes
 
 
 def _number_keys(engine: Engine, column: Column) -> dict[str, int]:
