@@ -9,6 +9,7 @@ def import_extra(module: str, extra: str, feature: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
+        library = module.partition(".")[0]
         raise ImportError(
-            f"{feature} needs {module}: pip install 'sklearn-c45[{extra}]'"
+            f"{feature} needs {library}: pip install 'sklearn-c45[{extra}]'"
         ) from error

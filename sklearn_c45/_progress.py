@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from ._extras import import_extra
+
 Item = TypeVar("Item")
 
 
@@ -12,12 +14,6 @@ def with_progress(
     """Return the items; under ``verbose``, a bar advances as they are taken."""
     if not verbose:
         return items
-    try:
-        from tqdm.auto import tqdm
-    except ImportError as error:
-        raise ImportError(
-            "The progress bar of verbose needs tqdm. Install it with "
-            "pip install 'sklearn-c45[progress]'."
-        ) from error
+    tqdm = import_extra("tqdm.auto", "progress", "The progress bar of verbose").tqdm
     bar: Iterable[Item] = tqdm(items, total=total, unit=unit)
     return bar
