@@ -37,8 +37,8 @@ class Growth:
         self._given_validation = validation
         if validation is None and needs_validation(options):
             sample, validation = hold_out(sample, options.validation_fraction, seed)
-        self._evidence = Evidence(sample, validation, n_threads)
-        self.tree = grow_tree(sample, schema, options, seed, n_threads)
+        self.tree, order = grow_tree(sample, schema, options, seed, n_threads)
+        self._evidence = Evidence(sample, order, validation, n_threads)
         report("grown", self.tree, options)
 
     def simplified(self, options: Any) -> Tree:
@@ -72,7 +72,7 @@ class Growth:
 
     @cached_property
     def _inner_folds(self) -> list[tuple["Growth", Validation]]:
-        sample, validation, n_threads = self._evidence
+        sample, _, validation, n_threads = self._evidence
         settings = (self._schema, _quiet(self._options), self._seed, n_threads)
         return [
             (Growth(rest, *settings, validation), held_out)

@@ -4,6 +4,9 @@ import math
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._kernels.grouping import MAX_GROUPS, TooManyCategoriesError
 from ._kernels.grow import grow
 from ._kernels.sample import Sample
@@ -67,8 +70,11 @@ def count_features(max_features: Any, n_features: int) -> int:
 
 def grow_tree(
     sample: Sample, schema: Schema, options: Any, seed: int = 0, n_threads: int = 1
-) -> Tree:
-    """Return the tree as first grown. Only ``max_features`` uses the seed."""
+) -> tuple[Tree, NDArray[np.int32]]:
+    """Return the tree as first grown, and the sample's rows in order of leaf.
+
+    Only ``max_features`` uses the seed.
+    """
     settings = growth_settings(options, len(schema.columns), seed)
     try:
         return grow(sample, settings, n_threads)

@@ -34,6 +34,7 @@ NODE = np.dtype(
         ("has_other", "?"),
         ("has_missing", "?"),
         ("float32", "?"),
+        ("n_placed", "i4"),
     ],
     align=True,
 )
@@ -45,8 +46,9 @@ _SCALARS = ("n_features", "n_classes", "tolerance", "smoothing")
 
 
 def _stored_fields(dtype: np.dtype[Any]) -> list[str]:
-    # Where a range starts follows from the counts.
-    return [name for name in dtype.names or () if not name.startswith("first_")]
+    # Where a range starts follows from the counts, and only fitting places rows.
+    unstored = ("first_", "n_placed")
+    return [name for name in dtype.names or () if not name.startswith(unstored)]
 
 
 def pack_state(

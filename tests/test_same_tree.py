@@ -1,4 +1,4 @@
-"""Threads and vector instructions change how a tree is found, never which tree."""
+"""Threads, vectors and blocks change how a tree is found, never which tree."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from random_tables import ERROR_BASED, TABLES, one_of, parameters
 from sklearn.datasets import make_classification
 
 from sklearn_c45 import C45Classifier
-from sklearn_c45._kernels import crew, simd
+from sklearn_c45._kernels import crew, error_based, simd
 
 OPTIONS = parameters(
     max_features=one_of(None, None, 1, "sqrt"), random_state=st.just(0), **ERROR_BASED
@@ -58,3 +58,15 @@ def test_every_level_of_vector_instructions_gives_the_same_tree(level, recipe, o
         np.testing.assert_equal(fit(options, training).tree_.state(), expected)
     finally:
         simd.use_level(simd.LEVELS[-1])
+
+
+@pytest.mark.parametrize("block", [1, 7])
+@pytest.mark.parametrize("table", TABLES)
+@settings(max_examples=max(6, settings().max_examples // 4))
+@given(data=st.data(), options=OPTIONS)
+def test_raising_tried_in_blocks_gives_the_same_tree(table, block, data, options):
+    training, _ = data.draw(TABLES[table]).make()
+    expected = fit(options, training).tree_.state()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(error_based, "MOVERS_IN_A_BLOCK", block)
+        np.testing.assert_equal(fit(options, training).tree_.state(), expected)

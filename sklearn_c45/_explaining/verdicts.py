@@ -157,7 +157,7 @@ def _why_otherwise(model: C45Classifier, node: int, grown_on: Sample | None) -> 
     n_features = model.n_features_in_
     if count_features(model.max_features, n_features) < n_features:
         return "max_features let it see only some columns, or pruning changed it"
-    grown = grow_tree(grown_on, model._schema, model)
+    grown, _ = grow_tree(grown_on, model._schema, model)
     if model.collapse:
         grown = collapse(grown)
     twin = _find_twin(model.tree_, node, grown)

@@ -1,11 +1,17 @@
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .sample import Sample
 from .tree import Tree
+
+MOVERS_IN_A_BLOCK: int
 
 def prune_by_estimates(
     tree: Tree,
     sample: Sample,
+    order: NDArray[np.int32],
     confidence: dict[str, Any],
     raising: bool,
     n_threads: int = 1,

@@ -40,6 +40,7 @@ def confidence(factor: float, variant: str, tolerance: float) -> dict[str, Any]:
 def prune(tree: Tree, evidence: Evidence, options: Any) -> Tree:
     """Cut or raise each subtree where that lowers the estimated errors."""
     limit = confidence(options.confidence_factor, options.variant, tree.tolerance)
+    sample, order, _, n_threads = evidence
     return prune_by_estimates(
-        tree, evidence.sample, limit, options.subtree_raising, evidence.n_threads
+        tree, sample, order, limit, options.subtree_raising, n_threads
     )

@@ -32,6 +32,7 @@ class Evidence(NamedTuple):
     """What a strategy is given besides the tree and the parameters."""
 
     sample: Sample  # that the tree was grown on
+    order: NDArray[np.int32]  # of its rows, by leaf
     validation: Validation | None
     n_threads: int
 

@@ -179,7 +179,7 @@ class C45RuleClassifier(BaseC45):
         n_threads = count_threads(self.n_jobs)
         sample = Sample(training.encode(n_threads), training.weights)
         options = SimpleNamespace(**vars(self) | {"max_features": None})
-        tree = grow_tree(sample, training.schema, options, n_threads=n_threads)
+        tree, _ = grow_tree(sample, training.schema, options, n_threads=n_threads)
         rule_set = induce_rules(
             collapse(tree),
             sample,

@@ -31,6 +31,7 @@ cdef struct Node:
     uint8_t has_other
     uint8_t has_missing
     uint8_t float32
+    int32_t n_placed  # its rows in the order that growing returns
 
 # The weight of one class at a node. An empty leaf holds those of its parent.
 cdef struct Tally:

@@ -15,6 +15,7 @@ cdef struct Feature:
     int32_t n_categories  # -1 if it is numeric
     bint declared
     bint float32
+    bint has_unknown
     Entries entries  # a category's rank is its code
     int32_t length  # of the entries
     uint8_t* codes  # by row

@@ -163,6 +163,7 @@ cdef class Encoder:
         for index in range(n_rows):
             codes[index] = final_code[codes[index]]
         feature.layout, feature.length = BINS, 0
+        feature.has_unknown = n_codes > <Py_ssize_t>self.pairs.size()
         return True
 
     cdef int _sort(self, Feature* feature, const uint64_t* keys) except -1 nogil:
@@ -179,7 +180,7 @@ cdef class Encoder:
         with gil:
             self.packed_array.sort()
         cdef int32_t* ids = feature.entries.ids
-        feature.length = packing.n_known
+        feature.length, feature.has_unknown = packing.n_known, packing.n_known < n_rows
         cdef bint has_ties = simd.unpack_ids(self.packed, feature.length, id_bits, ids)
         if has_ties:
             has_ties = self._rank_ties(feature, keys, id_bits, packing.exact)

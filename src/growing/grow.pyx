@@ -8,6 +8,9 @@ test with many branches never holds many copies of its unknown cases.
 
 When a thread is idle, it is given the lowest job on the stack, and grows a tree of its
 own that is grafted on at the end.
+
+The rows are also *placed* in order of leaf, which spares pruning the work of dividing
+them again. Below a test that shares out unknown cases, they have no one place.
 """
 
 cimport cython
@@ -15,6 +18,8 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.deque cimport deque
 from libcpp.utility cimport move
 from libcpp.vector cimport vector
+
+import numpy as np
 
 from sklearn_c45._kernels.cases cimport Cases, ClassRun, count_values
 from sklearn_c45._kernels.choosing cimport Chooser, mix
@@ -36,6 +41,7 @@ cdef struct Span:
     int32_t first, stop  # the children that a job is for; none once it is done
     int32_t depth
     int32_t first_sibling
+    int32_t place  # of their first row, or -1 if a test above has placed them
     uint64_t seed  # of their parent
 
 cdef struct Job:
@@ -53,6 +59,7 @@ cdef class Grower:
     cdef Sample sample
     cdef Settings settings
     cdef Crew crew
+    cdef int32_t[::1] order
     cdef list parts  # the nodes that other growers took over, with those growers
     cdef Chooser chooser
     cdef Partitioner partitioner
@@ -62,8 +69,10 @@ cdef class Grower:
     cdef vector[Gap] gaps
     cdef int64_t work
 
-    def __cinit__(self, Sample sample not None, Settings settings, Crew crew):
-        self.sample, self.settings = sample, settings
+    def __cinit__(
+        self, Sample sample not None, Settings settings, Crew crew, int32_t[::1] order
+    ):
+        self.sample, self.settings, self.order = sample, settings, order
         self.crew, self.parts = crew, []
         self.tree = Tree.__new__(Tree)
         self.tree.n_features = sample.dataset.features.size()
@@ -89,7 +98,7 @@ cdef class Grower:
     cdef int start(self) except -1 nogil:
         cdef Job* root = &self.jobs[0]
         self.partitioner.start(self.sample, &root.cases)
-        root.span = Span(0, 1, 0, 0, self.settings.seed)
+        root.span = Span(0, 1, 0, 0, 0, self.settings.seed)
         return self.settle(root)
 
     cdef int do_jobs(self) except -1 nogil:
@@ -123,12 +132,12 @@ cdef class Grower:
         return 0
 
     cdef int hand_over(self, Job* job) except -1 with gil:
-        cdef Grower other = Grower(self.sample, self.settings, self.crew)
+        cdef Grower other = Grower(self.sample, self.settings, self.crew, self.order)
         cdef Span span = job.span
         other.tree = self.tree.ordered(NULL, span.first)
         other.jobs[0].cases = move(job.cases)
         other.jobs[0].span = Span(
-            0, 1, span.depth, span.first_sibling - span.first, span.seed
+            0, 1, span.depth, span.first_sibling - span.first, span.place, span.seed
         )
         job.span.stop = span.first
         self.parts.append((span.first, other))
@@ -141,12 +150,13 @@ cdef class Grower:
         cdef uint64_t seed = mix(job.span.seed, index - job.span.first_sibling)
         cdef Offer offer
         if not self.chooser.choose(&job.cases, seed, &offer):
+            self.place_rows(job)
             job.span.stop = index
             return 0
 
         # Until cases reach it, a child is an empty leaf that predicts as its parent.
         cdef Node node = self.tree.nodes[index], empty = node
-        empty.weight = 0.0
+        empty.weight, empty.n_placed = 0.0, 0
         take_test(&node, &offer, self.sample)
         node.first_child = self.tree.nodes.size()
         node.first_route = self.tree.routes.size()
@@ -162,10 +172,21 @@ cdef class Grower:
         self.count_arrivals(&job.cases, &node)
         job.span = Span(
             node.first_child, node.first_child + node.n_children,
-            job.span.depth + 1, node.first_child, seed,
+            job.span.depth + 1, node.first_child, job.span.place, seed,
         )
         self.trim(&job.span)
+        if self.total(job.span.first, job.span.stop).count < job.cases.count:
+            self.place_rows(job)
         return 0
+
+    cdef void place_rows(self, Job* job) noexcept nogil:
+        if job.span.place < 0:
+            return
+        cdef int32_t* rows = &self.order[job.span.place]
+        cdef Py_ssize_t index
+        for index in range(job.cases.count):
+            rows[index] = job.cases.members[index].row
+        job.span.place = -1
 
     cdef void count_arrivals(self, const Cases* cases, const Node* node) noexcept nogil:
         cdef const int32_t* targets = &cases.targets[0]
@@ -223,6 +244,8 @@ cdef class Grower:
             light.span.stop = heavy.span.first = middle
         else:
             heavy.span.stop = light.span.first = middle
+        if span.place >= 0:
+            (heavy if halving.light_is_low else light).span.place += n_low
         self.trim(&light.span)
         self.trim(&heavy.span)
         cdef Arrivals moving = self.total(light.span.first, light.span.stop)
@@ -255,6 +278,7 @@ cdef class Grower:
         cdef double most = 0.0
         cdef ClassRun run
         node.weight = cases.weight
+        node.n_placed = cases.count if job.span.place >= 0 else 0
         node.first_tally = self.tree.tallies.size()
         node.n_tallies = cases.classes.size()
         for run in job.cases.classes:
@@ -265,14 +289,16 @@ cdef class Grower:
         )
         if may_grow and not at_least(most, cases.weight, settings.tolerance):
             return True
+        self.place_rows(job)
         job.span.stop = job.span.first
         return False
 
 
 def grow(Sample sample not None, Settings settings, Py_ssize_t n_threads=1):
-    """Return the tree as first grown, before collapsing and pruning."""
+    """Return the tree as first grown, and the sample's rows in order of leaf."""
+    order = np.empty(sample.n_cases, np.int32)
     cdef Crew crew = Crew(n_threads)
-    cdef Grower root = Grower(sample, settings, crew), grower, other
+    cdef Grower root = Grower(sample, settings, crew, order), grower, other
     crew.run(root.run)
     growers = [root]
     for grower in growers:  # which grows meanwhile
@@ -282,4 +308,4 @@ def grow(Sample sample not None, Settings settings, Py_ssize_t n_threads=1):
             grower.tree.graft(node, other.tree)
         grower.parts = None
     root.tree.absent_keys = sample.absent_keys
-    return root.tree.ordered(NULL)
+    return root.tree.ordered(NULL), order

@@ -6,7 +6,8 @@ test has sorted the range, each branch is pruned in turn, the largest last:
 
     | branch 0 | branch 1 | ... | unknown |    then    | others | largest | unknown |
 
-With unknown cases, a smaller branch works on a copy beyond the ranges in use.
+With unknown cases, a smaller branch works on a copy beyond the ranges in use. Without
+them nothing moves, and the ranges are already sorted as growing left them.
 
 An idle thread may take a smaller branch away, with copies of its subtree and cases.
 """
@@ -25,7 +26,7 @@ from sklearn_c45._kernels.crew cimport Crew, can_help
 from sklearn_c45._kernels.estimates cimport Confidence, estimated_errors
 from sklearn_c45._kernels.raising cimport Trial
 from sklearn_c45._kernels.rerouting cimport (
-    Account, Mover, Rerouter, finish_tree, sort_by_branch,
+    Account, Mover, Rerouter, bound_placed, finish_tree, sort_by_branch,
 )
 from sklearn_c45._kernels.sample cimport Sample, weight_of
 from sklearn_c45._kernels.tallying cimport Tallier, add, add_node, prepare, take
@@ -34,19 +35,21 @@ from sklearn_c45._kernels.tree cimport (
 )
 
 cdef double PREFERENCE = 0.1  # the errors that a simpler tree is forgiven
+MOVERS_IN_A_BLOCK = 4096
 
 cdef struct Range:
     size_t start
     int32_t count
     size_t free  # from here on, `rows` is not in use
     bint fractional
+    bint placed  # the rows are in the order that growing gave them
 
 # A test whose branches are being pruned.
 cdef struct Frame:
     Range cases
     int32_t node
     int32_t next_branch, largest
-    int32_t n_others  # the cases of the other branches, once the largest is entered
+    int32_t largest_start, largest_stop  # its cases, once it is entered
     size_t first_bound, first_unknown
     double known
     int32_t n_away  # the branches that other threads have taken
@@ -66,10 +69,13 @@ cdef class Pruner:
     cdef Trial trial  # None without subtree raising
     cdef Confidence confidence
     cdef const int32_t* labels
+    cdef int32_t block
     cdef bint unweighted
+    cdef bint all_known  # in every column that the tree tests
     cdef bint charges_rise  # more cases never lower a leaf's estimate
     cdef Buffer[int32_t] rows
-    cdef Buffer[double] weights
+    cdef double* weights  # shared among threads if all are known, as none then changes
+    cdef Buffer[double] own_weights
     cdef vector[int64_t] met_unknown  # by row: the clock when it last was shared out
     cdef int64_t clock
     cdef vector[Frame] frames
@@ -81,27 +87,38 @@ cdef class Pruner:
         self, Tree tree, int32_t root, Sample sample, Confidence confidence,
         bint raising, Crew crew,
     ):
-        self.crew, self.away = crew, []
+        self.crew, self.away, self.block = crew, [], MOVERS_IN_A_BLOCK
         self.rerouter = Rerouter(tree, root, sample)
-        self.weights.provide(sample.dataset.n_rows)
         self.tree, self.confidence = self.rerouter.tree, confidence
         self.labels = &sample.dataset.labels[0]
         if raising:
             self.trial = Trial(self.rerouter, confidence)
         prepare(&self.tallier, tree.n_classes)
 
-    cdef int take_sample(self, Sample sample) except -1 nogil:
-        cdef int32_t row, count = 0
+    cdef int provide_weights(self) except -1 nogil:
+        self.own_weights.provide(self.rerouter.sample.dataset.n_rows)
+        self.weights = self.own_weights.data()
+        return 0
+
+    cdef int take_sample(self, Sample sample, const int32_t* order) except -1 nogil:
+        cdef int32_t row, count = sample.n_cases
         cdef bint whole = True
-        self.rows.provide(sample.n_cases + 1)
+        cdef Node node
+        self.provide_weights()
+        self.rows.provide(count)
+        copy(<int32_t*>order, <int32_t*>order + count, self.rows.data())
         for row in range(sample.dataset.n_rows):
             self.weights[row] = weight_of(sample, row)
-            self.rows[count] = row
-            count += self.weights[row] > 0
             whole &= is_whole(self.weights[row])
         self.unweighted = whole and sample.weight == count
-        self.charges_rise = whole or self.confidence.log_factor >= log(0.05)
-        self.root = Range(0, count, count, False)
+        self.all_known = True
+        for node in self.tree.nodes:
+            if node.kind != LEAF and sample.dataset.features[node.feature].has_unknown:
+                self.all_known = False
+        self.charges_rise = (
+            whole and self.all_known or self.confidence.log_factor >= log(0.05)
+        )
+        self.root = Range(0, count, count, False, True)
         return 0
 
     def run(self):
@@ -116,12 +133,17 @@ cdef class Pruner:
             self.trial is not None, self.crew,
         )
         other.unweighted, other.charges_rise = self.unweighted, self.charges_rise
-        other.root = Range(0, cases.count, cases.count, cases.fractional)
+        other.all_known = self.all_known
+        other.root = Range(0, cases.count, cases.count, cases.fractional, cases.placed)
         other.rows.provide(cases.count)
-        cdef int32_t position, row
-        for position in range(cases.count):
-            row = other.rows[position] = self.rows[cases.start + position]
-            other.weights[row] = self.weights[row]
+        cdef int32_t* rows = &self.rows[cases.start]
+        copy(rows, rows + cases.count, other.rows.data())
+        cdef int32_t row
+        other.weights = self.weights
+        if not self.all_known:
+            other.provide_weights()
+            for row in rows[:cases.count]:
+                other.weights[row] = self.weights[row]
         self.away.append((index, other, self.crew.start(other.run)))
         return 0
 
@@ -135,7 +157,7 @@ cdef class Pruner:
         cdef Account account
         for position in range(<int32_t>other.tree.nodes.size()):
             account = other.rerouter.accounts[position]
-            account.since = self.clock
+            account.since, account.visit = self.clock, 0
             if position:
                 self.rerouter.accounts.push_back(account)
             else:
@@ -143,7 +165,7 @@ cdef class Pruner:
                 self.rerouter.accounts[index] = account
         if other.clock:
             self.clock += 1
-            self.met_unknown.resize(self.weights.size())
+            self.met_unknown.resize(self.own_weights.size())
             for position in range(other.root.count):
                 if other.met_unknown[other.rows[position]]:
                     self.met_unknown[other.rows[position]] = self.clock
@@ -161,15 +183,17 @@ cdef class Pruner:
         cdef int32_t* rows = &self.rows[cases.start]
         cdef int32_t position, row
         if self.tree.nodes[index].kind == LEAF:
-            for position in range(cases.count):
-                add(
-                    &self.tallier, self.labels[rows[position]],
-                    self.weights[rows[position]],
-                )
+            if cases.placed:
+                add_node(&self.tallier, self.tree, &self.tree.nodes[index])
+            else:
+                for row in rows[:cases.count]:
+                    add(&self.tallier, self.labels[row], self.weights[row])
             account.estimate = self.record(&self.tree.nodes[index])
             return 0
 
-        sort_by_branch(self.rerouter, index, rows, cases.count)
+        cases.placed = cases.placed and bound_placed(self.rerouter, index)
+        if not cases.placed:
+            sort_by_branch(self.rerouter, index, rows, cases.count)
         cdef const Node* node = &self.tree.nodes[index]
         cdef int32_t* bounds = self.rerouter.bounds.data()
         cdef Frame frame
@@ -181,7 +205,7 @@ cdef class Pruner:
         self.weigh_branches(&frame, node, bounds)
         if bounds[node.n_children] < cases.count:
             self.clock += 1
-            self.met_unknown.resize(self.weights.size())
+            self.met_unknown.resize(self.own_weights.size())
         for position in range(bounds[node.n_children], cases.count):
             row = rows[position]
             self.unknowns.push_back(Unknown(self.weights[row], row))
@@ -199,7 +223,9 @@ cdef class Pruner:
         cdef double weight, most = 0.0
         for branch in range(node.n_children):
             weight = bounds[branch + 1] - bounds[branch]
-            if frame.cases.fractional or not self.unweighted:
+            if frame.cases.placed:
+                weight = self.tree.nodes[node.first_child + branch].weight
+            elif frame.cases.fractional or not self.unweighted:
                 weight = 0.0
                 for position in range(bounds[branch], bounds[branch + 1]):
                     weight += self.weights[rows[position]]
@@ -245,10 +271,12 @@ cdef class Pruner:
         cdef int32_t* known = &self.rows[part.start]
         cdef int32_t* unknown = known + (bounds[node.n_children] - bounds[branch])
         if branch == frame.largest:
-            n_swapped = min(n_known, bounds[node.n_children] - bounds[branch + 1])
-            swap_ranges(known, known + n_swapped, unknown - n_swapped)
-            frame.n_others = frame.cases.count - part.count
-            part.start = frame.cases.start + frame.n_others
+            if n_unknown:
+                n_swapped = min(n_known, bounds[node.n_children] - bounds[branch + 1])
+                swap_ranges(known, known + n_swapped, unknown - n_swapped)
+                part.start = frame.cases.start + frame.cases.count - part.count
+            frame.largest_start = part.start - frame.cases.start
+            frame.largest_stop = frame.largest_start + part.count
         elif is_copied:
             part.start = part.free
             part.free += part.count
@@ -304,7 +332,7 @@ cdef class Pruner:
             as_subtree + PREFERENCE, as_raised, tolerance
         ):
             node[0] = self.tree.nodes[largest]
-            account.count = -1
+            account.count, frame.cases.placed = -1, False
             self.enter(frame.node, frame.cases)
         return 0
 
@@ -314,23 +342,34 @@ cdef class Pruner:
         """Return the raised branch's estimate, and restore the unknown cases."""
         cdef const int32_t* rows = &self.rows[frame.cases.start]
         cdef int64_t since = self.rerouter.accounts[frame.node].since
-        cdef int32_t position, row, count = frame.n_others
+        cdef int32_t position, row, count, n_sent = 0, first = frame.largest_start
+        cdef int32_t n_largest = frame.largest_stop - first
+        cdef int32_t n_others = frame.cases.count - n_largest
+        cdef int32_t block = min(self.block, n_others) if self.all_known else n_others
         cdef bint any_unknown = self.clock > since
-        self.trial.movers.provide(frame.cases.count if any_unknown else count)
+        cdef double estimate = 0.0, give_up = to_beat * (1 + 1e-5) + 1e-5
+        self.trial.begin(largest)
+        self.trial.movers.provide(frame.cases.count if any_unknown else block)
         cdef Mover* movers = self.trial.movers.data()
-        for position in range(count):
-            row = rows[position]
-            movers[position] = Mover(0.0, 0.0, row, self.labels[row])
-        for position in range(frame.n_others, frame.cases.count if any_unknown else 0):
-            row = rows[position]
-            movers[count] = Mover(self.weights[row], 0.0, row, self.labels[row])
-            count += self.met_unknown[row] > since
-        self.share_unknowns(frame, 1.0)
-        for position in range(count):
-            movers[position].new_weight = self.weights[movers[position].row]
-        if count > frame.n_others or not self.charges_rise or frame.cases.fractional:
-            to_beat = INFINITY
-        return self.trial.estimate(largest, count, to_beat * (1 + 1e-5) + 1e-5)
+        while True:
+            count = min(block, n_others - n_sent)
+            for position in range(n_sent, n_sent + count):
+                row = rows[position if position < first else position + n_largest]
+                movers[position - n_sent] = Mover(0.0, 1.0, row, self.labels[row])
+            n_sent += count
+            for position in range(first, frame.largest_stop if any_unknown else 0):
+                row = rows[position]
+                movers[count] = Mover(self.weights[row], 0.0, row, self.labels[row])
+                count += self.met_unknown[row] > since
+            self.share_unknowns(frame, 1.0)
+            if not (self.unweighted and self.all_known):
+                for position in range(count):
+                    movers[position].new_weight = self.weights[movers[position].row]
+            if count > n_others or not self.charges_rise or frame.cases.fractional:
+                give_up = INFINITY
+            estimate = self.trial.send(count, n_sent < n_others, give_up)
+            if n_sent == n_others or estimate == INFINITY:
+                return estimate
 
     cdef double record(self, Node* node) except? -1 nogil:
         """Move the tallier's weights to a node, and return its estimate as a leaf."""
@@ -360,14 +399,16 @@ cdef class Pruner:
 
 
 def prune_by_estimates(
-    Tree tree not None, Sample sample not None, Confidence confidence, bint raising,
-    Py_ssize_t n_threads=1,
+    Tree tree not None, Sample sample not None, const int32_t[::1] order not None,
+    Confidence confidence, bint raising, Py_ssize_t n_threads=1,
 ):
-    """Return the pruned tree. The sample must be the one that it was grown on."""
+    """Return the pruned tree. The sample and the order must be those of its growth."""
+    if order.shape[0] != sample.n_cases:
+        raise ValueError("The order is not that of the sample.")
     tree.check_table(sample.dataset.table)
     cdef Crew crew = Crew(n_threads)
     cdef Pruner pruner = Pruner(tree, 0, sample, confidence, raising, crew)
-    pruner.take_sample(sample)
+    pruner.take_sample(sample, &order[0])
     crew.run(pruner.run)
     finish_tree(pruner.rerouter, confidence.j48)
     return pruner.tree.ordered(NULL)

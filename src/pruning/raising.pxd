@@ -1,10 +1,11 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
 from sklearn_c45._kernels.buffer cimport Buffer
 from sklearn_c45._kernels.estimates cimport Confidence
 from sklearn_c45._kernels.rerouting cimport Mover, Rerouter
 from sklearn_c45._kernels.tallying cimport Tallier
+from sklearn_c45._kernels.tree cimport Tally
 
 # The movers bound for a node: a range with known values, and shares of another.
 cdef struct Delivery:
@@ -15,6 +16,11 @@ cdef struct Delivery:
     size_t free  # from here on, no waiting delivery has movers
     double old_share, new_share
 
+# A leaf, with the movers that earlier blocks brought it.
+cdef struct Visit:
+    vector[Tally] tallies
+    double charge
+
 
 cdef class Trial:
     cdef Rerouter rerouter
@@ -22,7 +28,12 @@ cdef class Trial:
     cdef Buffer[Mover] movers
     cdef vector[Delivery] deliveries
     cdef Tallier tallier
+    cdef int32_t node
+    cdef double estimate
+    cdef vector[Visit] visits  # those of this trial, then spare ones
+    cdef int64_t first_visit, next_visit  # numbers run on from trial to trial
 
-    cdef double estimate(
-        self, int32_t node, int32_t n_movers, double give_up
+    cdef void begin(self, int32_t node) noexcept nogil
+    cdef double send(
+        self, int32_t n_movers, bint more_follow, double give_up
     ) except? -1 nogil

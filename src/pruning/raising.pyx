@@ -3,6 +3,9 @@
 The subtree's own weights are already in its nodes, so only the *movers* are sent down:
 the cases of the other branches, and those that meet an unknown value, whose shares
 shift. Each carries its old weight as well as its new one.
+
+Most trials are lost once a small part of the movers has arrived. So where they can,
+movers come in blocks, whose rows stay in the cache all the way down.
 """
 
 cimport cython
@@ -11,7 +14,7 @@ from libc.string cimport memmove
 
 from sklearn_c45._kernels.comparing cimport larger
 from sklearn_c45._kernels.estimates cimport estimated_errors
-from sklearn_c45._kernels.rerouting cimport sort_by_branch
+from sklearn_c45._kernels.rerouting cimport Account, sort_by_branch
 from sklearn_c45._kernels.tallying cimport add, add_node, prepare, take
 from sklearn_c45._kernels.tree cimport LEAF, Node
 
@@ -40,21 +43,53 @@ cdef int gather(Trial self, Delivery* delivery) except -1 nogil:
     return 0
 
 
-cdef double charge_leaf(Trial self, const Delivery* delivery) noexcept nogil:
+cdef int charge_leaf(
+    Trial self, const Delivery* delivery, bint more_follow
+) except -1 nogil:
+    """Add to the estimate what the movers change in a leaf's charge."""
     cdef const Mover* movers = &self.movers[delivery.known]
+    cdef Account* account = &self.rerouter.accounts[delivery.node]
     cdef Tallier* tallier = &self.tallier
+    cdef Visit* visit = NULL
     cdef double weight, total = 0.0, most = 0.0
     cdef int32_t index
-    add_node(tallier, self.rerouter.tree, &self.rerouter.tree.nodes[delivery.node])
+    cdef Tally tally
+    if account.visit >= self.first_visit:
+        visit = &self.visits[account.visit - self.first_visit]
+        for tally in visit.tallies:
+            add(tallier, tally.label, tally.weight)
+        self.estimate -= visit.charge
+    else:
+        add_node(tallier, self.rerouter.tree, &self.rerouter.tree.nodes[delivery.node])
+        self.estimate -= account.estimate
+        if more_follow:
+            visit = new_visit(self, account)
     for index in range(delivery.n_known):
         weight = movers[index].new_weight - movers[index].old_weight
         add(tallier, movers[index].label, weight)
+    if more_follow:
+        visit.tallies.resize(tallier.n_met)
     for index in range(tallier.n_met):
         weight = larger(take(tallier, tallier.labels[index]), 0.0)
         total += weight
         most = larger(most, weight)
+        if more_follow:
+            visit.tallies[index] = Tally(weight, tallier.labels[index])
     tallier.n_met = 0
-    return estimated_errors(&self.confidence, total, total - most)
+    cdef double charge = estimated_errors(&self.confidence, total, total - most)
+    self.estimate += charge
+    if more_follow:
+        visit.charge = charge
+    return 0
+
+
+cdef Visit* new_visit(Trial self, Account* account) except NULL nogil:
+    cdef size_t position = self.next_visit - self.first_visit
+    if position == self.visits.size():
+        self.visits.resize(position + 1)
+    account.visit = self.next_visit
+    self.next_visit += 1
+    return &self.visits[position]
 
 
 cdef int pass_on(Trial self, const Delivery* delivery) except -1 nogil:
@@ -100,15 +135,24 @@ cdef class Trial:
     def __cinit__(self, Rerouter rerouter not None, Confidence confidence):
         self.rerouter, self.confidence = rerouter, confidence
         prepare(&self.tallier, rerouter.tree.n_classes)
+        self.next_visit = 1  # an account's 0 stands for none
 
-    cdef double estimate(
-        self, int32_t node, int32_t n_movers, double give_up
+    cdef void begin(self, int32_t node) noexcept nogil:
+        self.node, self.estimate = node, self.rerouter.accounts[node].estimate
+        self.first_visit = self.next_visit
+
+    cdef double send(
+        self, int32_t n_movers, bint more_follow, double give_up
     ) except? -1 nogil:
-        """Return the node's estimate with the movers, or infinity once it passes
-        `give_up`, which makes sense only if no leaf's charge can fall."""
-        cdef double estimate = self.rerouter.accounts[node].estimate
-        cdef Delivery delivery = Delivery(node, n_movers, 0, True, 0, 0, n_movers, 0, 0)
-        self.deliveries.assign(1, delivery)
+        """Return the estimate with a block of movers, or infinity once it passes
+        `give_up`, which makes sense only if no leaf's charge can fall.
+
+        If any may be unknown at a test, all the movers must come in one block.
+        """
+        self.deliveries.assign(
+            1, Delivery(self.node, n_movers, 0, True, 0, 0, n_movers, 0, 0)
+        )
+        cdef Delivery delivery
         while not self.deliveries.empty():
             delivery = self.deliveries.back()
             self.deliveries.pop_back()
@@ -117,8 +161,7 @@ cdef class Trial:
             if self.rerouter.tree.nodes[delivery.node].kind != LEAF:
                 pass_on(self, &delivery)
                 continue
-            estimate += charge_leaf(self, &delivery)
-            estimate -= self.rerouter.accounts[delivery.node].estimate
-            if estimate > give_up:
+            charge_leaf(self, &delivery, more_follow)
+            if self.estimate > give_up:
                 return INFINITY
-        return estimate
+        return self.estimate

@@ -11,6 +11,7 @@ cdef struct Account:
     double estimate  # of the errors of its subtree
     double known  # the weight that came to it with a known value
     int64_t since  # the clock when it was first pruned
+    int64_t visit  # the number of its latest visit in a trial
     int32_t count  # 0 if it was never pruned
     bint fractional  # some of the cases may have been fractions of rows
 
@@ -41,4 +42,5 @@ cdef class Rerouter:
 cdef int sort_by_branch(
     Rerouter self, int32_t index, Item* items, int32_t count
 ) except -1 nogil
+cdef int bound_placed(Rerouter self, int32_t index) except -1 nogil
 cdef int finish_tree(Rerouter self, bint j48) except -1 nogil

@@ -192,6 +192,19 @@ cdef int sort_by_branch(
     return 0
 
 
+cdef int bound_placed(Rerouter self, int32_t index) except -1 nogil:
+    """Set the bounds that growing gave a node's rows; return whether it gave any."""
+    cdef const Node* node = &self.tree.nodes[index]
+    cdef int32_t branch
+    poll(&self.work, <int64_t>node.n_placed + node.n_children)
+    self.bounds.assign(node.n_children + 1, 0)
+    for branch in range(node.n_children):
+        self.bounds[branch + 1] = (
+            self.bounds[branch] + self.tree.nodes[node.first_child + branch].n_placed
+        )
+    return self.bounds[node.n_children] > 0
+
+
 cdef void narrow(Rerouter self, Node* node) noexcept nogil:
     """Return a multiway test's empty leaves to the one they share, if any is left."""
     cdef Node* children = &self.tree.nodes[node.first_child]
