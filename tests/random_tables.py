@@ -191,7 +191,7 @@ TABLES = {
         [columns([kind], unknown=FEW_UNKNOWN) for kind in ("continuous", "declared")],
         columns(ALL_KINDS, unknown=FEW_UNKNOWN),
     ),
-    # The cardinality correction starts at 50 categories; a byte holds 255.
+    # The cardinality correction starts at 50 categories; a byte holds 256.
     "many_categories": recipes(
         range(150, 400),
         [2, 3],

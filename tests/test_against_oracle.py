@@ -103,3 +103,18 @@ def test_pruning_path_has_the_oracles_alphas(recipe, options):
 )
 def test_alpha_is_chosen_as_the_oracle_does_on_validation_rows(recipe, options):
     assert_agreement(options, *recipe.make())
+
+
+@pytest.mark.parametrize("n_values", [255, 256, 257])
+@pytest.mark.parametrize("has_unknown", [False, True])
+@pytest.mark.parametrize("categorical", ["auto", [0]])
+def test_columns_that_just_fill_a_byte(n_values, has_unknown, categorical):
+    random = np.random.default_rng(0)
+    X = np.column_stack([np.arange(2100) % n_values, random.integers(0, 3, 2100)])
+    y = (X[:, 0] % (n_values - 1) > 90) ^ (X[:, 1] == 0) ^ (random.random(2100) < 0.03)
+    X = X.astype(float)
+    X[: 50 * has_unknown, 0] = np.nan
+    model = C45Classifier(categorical_features=categorical).fit(X, y)
+    declared = [categorical == [0], False]
+    oracle = Oracle(categorical_features=declared).fit(X, y, None)
+    assert_same_tree(from_fitted(model), oracle.root)

@@ -36,7 +36,7 @@ def test_float_columns_of_frames_are_not_copied(make):
 
 
 @pytest.mark.parametrize(
-    "X", [GRID.astype(">f8"), GRID.astype("u1"), GRID.astype("f2"), list(GRID)]
+    "X", [GRID.astype(">f8"), GRID.astype("u2"), GRID.astype("f2"), list(GRID)]
 )
 def test_other_numeric_arrays_become_native_float64(X):
     schema, values, _ = read_training(X)
@@ -194,3 +194,9 @@ def test_read_only_data_are_enough():
 def test_a_record_batch_keeps_its_names_and_types():
     batch = pa.RecordBatch.from_pandas(FRAME)
     assert read_training(batch)[0] == read_training(FRAME)[0]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i8"])
+def test_the_commonest_integer_arrays_are_not_copied(dtype):
+    X = GRID.astype(dtype)
+    assert read_training(X)[1] is X

@@ -11,10 +11,10 @@ from . import accidents
 from .cells import is_float32, read_array
 from .columns import NUMBERS, convert_column, learn_column
 from .messages import warn
-from .table import Table, check_shape, matrix_floats, open_table, without_unused
+from .table import Table, check_shape, for_kernels, open_table, without_unused
 
 # X as native float32 or float64, with NaN for unknown and a code for a category:
-# - a 2-D array of any strides, perhaps the caller's own and read-only; or
+# - a 2-D array of any strides, perhaps the caller's own, read-only or of integers; or
 # - a CSC array with sorted indices (int32 or int64) and no duplicates; or
 # - a list with, for each column, a 1-D array, an n-by-1 CSC array, or None if unused.
 Values: TypeAlias = NDArray[Any] | sparse.csc_array | list[Any]
@@ -60,7 +60,7 @@ def read_training(
         wide = accidents.may_collide(matrix.data if is_sparse else matrix)
         if not chosen and not wide:
             schema = Schema((number,) * n_columns, table.names)
-            return schema, matrix_floats(matrix), n_rows
+            return schema, for_kernels(matrix), n_rows
 
     ignored = None
     if sample_weight is not None and not sample_weight.all():
@@ -72,7 +72,7 @@ def read_training(
         elif is_sparse and position not in chosen:
             subject = table.subject(position)
             learn_column(read_array(source.data, subject), subject, False, None)
-            column, floats = number, matrix_floats(source)
+            column, floats = number, for_kernels(source)
         else:
             subject = table.subject(position)
             cells = table.read(source, subject)
@@ -113,7 +113,7 @@ def read_rows(
             f"{len(schema.columns)} features as input."
         )
     if table.matrix is not None and schema.all_numbers:
-        return matrix_floats(table.matrix), n_rows
+        return for_kernels(table.matrix), n_rows
 
     is_sparse = sparse.issparse(table.matrix)
     wanted = [True] * n_columns if used is None else used.tolist()
@@ -121,7 +121,7 @@ def read_rows(
     for position, source in enumerate(table.columns):
         column = schema.columns[position]
         if column.kind is Kind.NUMBER and (is_sparse or _are_floats(source)):
-            values.append(matrix_floats(source) if wanted[position] else None)
+            values.append(for_kernels(source) if wanted[position] else None)
         else:
             subject = table.subject(position)
             cells = table.read(source, subject)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import _safe_indexing
 
-from .._kernels.table import MAX_ROWS
+from .._kernels.table import MAX_ROWS, STORAGE
 from .cells import Cells, as_floats, is_float32, read_array
 from .frames import polars_columns, read_narwhals, read_pandas, read_polars
 
@@ -25,7 +25,7 @@ _ROWS_WORTH_COPYING = 2000
 _VALUES_WORTH_PICKING = 50_000
 _SHARE_WORTH_PICKING = 0.1
 
-# The bins of all columns, up to 256 for each, are numbered in 32 bits.
+# The bins of all columns, up to 257 for each, are numbered in 32 bits.
 MAX_COLUMNS = 8_000_000
 
 
@@ -172,10 +172,10 @@ def _read_sparse(column: Any, subject: str) -> Cells:
     return read_array(column.toarray().ravel(), subject)
 
 
-def matrix_floats(matrix: Any) -> Any:
-    """Return a dense or CSC matrix of numbers as floats, with no copy if it is so."""
+def for_kernels(matrix: Any) -> Any:
+    """Return a dense or CSC matrix of numbers in a type that the kernels read."""
     if isinstance(matrix, np.ndarray):
-        return as_floats(matrix)
+        return matrix if matrix.dtype in STORAGE else as_floats(matrix)
     dtype = np.float32 if is_float32(matrix.dtype) else np.float64
     return matrix.astype(dtype, copy=False)
 

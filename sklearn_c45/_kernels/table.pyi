@@ -1,6 +1,7 @@
 from .._inputs import Values
 
 MAX_ROWS: int
+STORAGE: dict[object, int]
 
 class Table:
     def __init__(self, values: Values, n_rows: int) -> None: ...

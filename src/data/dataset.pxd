@@ -10,6 +10,9 @@ cdef enum Layout:
     LIST  # the rows with known values, in order of value
     SPARSE_LIST  # the rows that are not 0, in order of value; ranks have their signs
 
+cdef enum:
+    MOST_CODES = 256  # of a binned column; unknown needs one only if it occurs
+
 cdef struct Feature:
     Layout layout
     int32_t n_categories  # -1 if it is numeric

@@ -1,21 +1,19 @@
 """Turns each column into bins, if it has few values, or else into a sorted list."""
 
 cimport cython
-from libc.stdint cimport UINT64_MAX, uint8_t
+from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 from libcpp.algorithm cimport sort
 
 import numpy as np
 
 from sklearn_c45._kernels.buffer cimport prefetch
-from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST
+from sklearn_c45._kernels.dataset cimport BINS, MOST_CODES, SPARSE_LIST
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.simd cimport Packing, simd
 from sklearn_c45._kernels.table cimport SPARSE, value_at
 
 cdef enum:
-    MOST_BINS = 254  # of known values; one code is for unknown, and one marks no code
-    NO_CODE = 255
     HASH_BITS = 12
     TILE_WIDTH = 8  # the float64 values of a cache line
 
@@ -52,7 +50,7 @@ cdef int64_t most_bins(Dataset dataset, const Feature* feature) noexcept nogil:
     )
     # The cells of all histograms are numbered in 32 bits.
     n_cells = min(n_cells, (1 << 29) // <int64_t>dataset.features.size())
-    return min(n_cells // dataset.n_classes, MOST_BINS)
+    return n_cells // dataset.n_classes
 
 
 cdef inline int32_t category_of(const Feature* feature, uint64_t key) except -1 nogil:
@@ -127,30 +125,32 @@ cdef class Encoder:
 
     cdef int _try_bins(self, Feature* feature, const uint64_t* keys) except -1 nogil:
         """Give each row the code of its value; return False if there are too many."""
-        cdef uint64_t seen[NO_CODE + 1]
-        cdef uint8_t code_of_hash[1 << HASH_BITS]
-        cdef uint8_t final_code[NO_CODE + 1]
+        cdef uint64_t seen[MOST_CODES + 1]  # the keys, numbered from 1 as they are met
+        cdef uint16_t number_of_hash[1 << HASH_BITS]
+        cdef uint8_t final_code[MOST_CODES]
         cdef uint8_t* codes = feature.codes
         cdef Py_ssize_t n_rows = self.dataset.n_rows, n_codes = 0, index
         cdef int64_t limit = most_bins(self.dataset, feature)
         cdef uint64_t key, place
-        memset(code_of_hash, NO_CODE, sizeof(code_of_hash))
-        seen[NO_CODE] = 0  # the key of no value
+        memset(number_of_hash, 0, sizeof(number_of_hash))
+        seen[0] = 0  # the key of no value
         self.pairs.clear()
         for index in range(n_rows):
             key = keys[index]
             place = (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - HASH_BITS)
-            while seen[code_of_hash[place]] != key:
-                if code_of_hash[place] != NO_CODE:
+            while seen[number_of_hash[place]] != key:
+                if number_of_hash[place]:
                     place = (place + 1) & ((1 << HASH_BITS) - 1)
                     continue
+                if n_codes == MOST_CODES:
+                    return False
                 if key != UINT64_MAX:
                     if <int64_t>self.pairs.size() == limit:
                         return False
                     self.pairs.push_back(Keyed(key, n_codes))
-                code_of_hash[place], seen[n_codes] = n_codes, key
                 n_codes += 1
-            codes[index] = code_of_hash[place]
+                number_of_hash[place], seen[n_codes] = n_codes, key
+            codes[index] = number_of_hash[place] - 1
 
         sort(self.pairs.begin(), self.pairs.end())
         memset(final_code, self.pairs.size(), sizeof(final_code))

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libcpp.algorithm cimport lower_bound
 from libcpp.vector cimport vector
 
@@ -6,6 +6,8 @@ cdef enum Storage:
     UNREAD
     FLOAT64
     FLOAT32
+    INT64
+    UINT8
     SPARSE
 
 cdef struct Column:
@@ -31,6 +33,10 @@ cdef inline double value_at(const Column* column, Py_ssize_t row) noexcept nogil
         return (<const double*>(column.data + row * column.stride))[0]
     if column.storage == FLOAT32:
         return (<const float*>(column.data + row * column.stride))[0]
+    if column.storage == INT64:
+        return (<const int64_t*>(column.data + row * column.stride))[0]
+    if column.storage == UINT8:
+        return (<const uint8_t*>(column.data + row * column.stride))[0]
     cdef Py_ssize_t position = first_stored(column, row)
     if position < column.n_stored and column.rows[position] == row:
         return (<const double*>column.data)[position]

@@ -5,13 +5,20 @@ A value is a number, a category's code, or NaN if it is unknown.
 
 cimport cython
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
-from libc.stdint cimport INT32_MAX, int64_t
-from libc.string cimport strcmp
+from libc.stdint cimport INT32_MAX
 
 import numpy as np
 
 # Kernels number rows in 32 bits, and leave some room for padding.
 MAX_ROWS = INT32_MAX - 1024
+
+# The types that are read without a copy.
+STORAGE = {
+    np.dtype(np.float64): FLOAT64,
+    np.dtype(np.float32): FLOAT32,
+    np.dtype(np.int64): INT64,
+    np.dtype(np.uint8): UINT8,
+}
 
 
 @cython.final
@@ -43,16 +50,15 @@ cdef class Table:
     cdef int _add_dense(self, array) except -1:
         cdef Py_buffer view
         cdef Py_ssize_t index
-        cdef bint float32
         cdef Column column
+        cdef Storage storage = STORAGE.get(array.dtype, UNREAD)
         PyObject_GetBuffer(array, &view, PyBUF_RECORDS_RO)
         try:
-            float32 = strcmp(view.format, "f") == 0
-            if not float32 and strcmp(view.format, "d") != 0 or view.ndim > 2:
+            if storage == UNREAD or view.ndim > 2:
                 raise TypeError(f"Expected native floats, got {array.dtype}.")
             column = Column(
                 <const char*>view.buf, view.strides[0], NULL, 0,
-                FLOAT32 if float32 else FLOAT64, float32,
+                storage, storage == FLOAT32,
             )
             for index in range(view.shape[1] if view.ndim == 2 else 1):
                 if index:

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t
 from libcpp.algorithm cimport upper_bound
 
 from sklearn_c45._kernels.cases cimport Case, SortedList
-from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST, Feature
+from sklearn_c45._kernels.dataset cimport BINS, MOST_CODES, SPARSE_LIST, Feature
 from sklearn_c45._kernels.table cimport value_at
 from sklearn_c45._kernels.tree cimport KNOWN, SPREAD, THRESHOLD, other_branch
 
@@ -68,7 +68,7 @@ cdef void set_targets(
     cdef int32_t low = node.first_child, high = low + 1, count = cases.count
     cdef int32_t unlisted = low + node.n_children - 1 if node.has_missing else SPREAD
     cdef int32_t index, next_route = 0, n_low = 0
-    cdef int32_t target_of_code[256]
+    cdef int32_t target_of_code[MOST_CODES + 1]
     if feature.layout == BINS:
         for index in range(<int32_t>feature.values.size()):
             if node.n_routes:

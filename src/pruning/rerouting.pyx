@@ -9,7 +9,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 from libcpp.algorithm cimport sort, unique
 
-from sklearn_c45._kernels.dataset cimport BINS, Feature
+from sklearn_c45._kernels.dataset cimport BINS, MOST_CODES, Feature
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.table cimport Column, value_at
 from sklearn_c45._kernels.tree cimport (
@@ -128,7 +128,7 @@ cdef int find_branches(
     cdef const Feature* feature = &self.sample.dataset.features[node.feature]
     cdef const uint8_t* codes = feature.codes
     cdef const double* values
-    cdef int32_t branch_of_code[256]
+    cdef int32_t branch_of_code[MOST_CODES + 1]
     cdef Py_ssize_t position, n_codes = feature.values.size() + 1
     self.branches.provide(count)
     cdef int32_t* branches = self.branches.data()
