@@ -79,7 +79,9 @@ class Ydf:
         ).train(X | {"y": y})
 
     def assess(self, problem, X, y):
-        accuracy = np.mean(self.model.predict_class(X).astype(int) == y)
+        # Its quick engine refuses a very large tree.
+        predicted = self.model.predict_class(X, use_slow_engine=True)
+        accuracy = np.mean(predicted.astype(int) == y)
         return accuracy, (self.model.num_nodes() + 1) // 2
 
 
