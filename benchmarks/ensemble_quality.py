@@ -86,7 +86,7 @@ def compare_errors(n_seeds, rscript):
 
 def show_times(title, ours, theirs):
     mine, other = (1000 * seconds for seconds in best_times(ours, theirs, budget=5))
-    print(f"{title:24} {mine:9.0f} {other:9.0f} {other / mine:7.1f}", flush=True)
+    print(f"{title:28} {mine:9.0f} {other:9.0f} {other / mine:7.1f}", flush=True)
 
 
 def compare_times(n_trees):
@@ -97,7 +97,7 @@ def compare_times(n_trees):
     X, y = synth()
     tables["synth"] = X, X, y
 
-    print(f"{'CPU ms':24} {'ours':>9} {'sklearn':>9} {'ratio':>7}")
+    print(f"{'CPU ms':28} {'ours':>9} {'sklearn':>9} {'ratio':>7}")
     for name, (X, codes, y) in tables.items():
         if name != "synth":
             # With leaves of one row, the first tree is perfect and AdaBoost stops.
@@ -112,8 +112,12 @@ def compare_times(n_trees):
         theirs = RandomForestClassifier(n_trees, random_state=0)
         fits = partial(ours.fit, X, y), partial(theirs.fit, codes, y)
         show_times(f"{name}: forest fit", *fits)
-        predictions = partial(ours.predict, X), partial(theirs.predict, codes)
-        show_times(f"{name}: forest predict", *predictions)
+        for method in "predict", "predict_proba":
+            show_times(
+                f"{name}: forest {method}",
+                partial(getattr(ours, method), X),
+                partial(getattr(theirs, method), codes),
+            )
 
 
 if __name__ == "__main__":

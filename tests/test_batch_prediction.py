@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_c45 import C45Classifier
+from sklearn_c45 import C45BoostingClassifier, C45Classifier, C45ForestClassifier
 
 
 def table(n_rows, n_categories, seed):
@@ -43,3 +43,17 @@ def test_crowds_reach_the_leaves_of_single_paths(
     whole = shares.max(axis=1).toarray().ravel() == 1
     reached = leaves[np.asarray(shares.argmax(axis=1)).ravel()]
     assert_array_equal(model.apply(new)[whole], reached[whole])
+
+
+@pytest.mark.parametrize("n_estimators", [2, 3, 10, 40])
+@pytest.mark.parametrize("ensemble", [C45BoostingClassifier, C45ForestClassifier])
+@pytest.mark.parametrize("missing_strategy", ["fractional", "branch"])
+def test_classes_settled_early_are_those_of_all_the_trees(
+    ensemble, n_estimators, missing_strategy
+):
+    model = ensemble(n_estimators, missing_strategy=missing_strategy, random_state=0)
+    model.fit(*table(1000, 160, seed=0))
+    new, _ = table(20_000, 160, seed=1)
+    probabilities = model.predict_proba(new)
+    is_best = probabilities >= probabilities.max(axis=1, keepdims=True) - 1e-9
+    assert_array_equal(model.predict(new), is_best.argmax(axis=1))

@@ -10,7 +10,7 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.comparing cimport larger
+from sklearn_c45._kernels.comparing cimport larger, smaller
 from sklearn_c45._kernels.table cimport UNREAD, Table
 from sklearn_c45._kernels.tree cimport (
     BINARY, LEAF, THRESHOLD, Node, Tally, Tree, absent_key, add_probabilities,
@@ -27,6 +27,8 @@ cdef enum:
     MOST_DENSE_CLASSES = 8
     FEW_TREES = 4
     ROWS_FOR_A_THREAD = 16384  # of one tree; fewer are done before a thread starts
+
+cdef double WEIGHT_BETWEEN_CHECKS = 0.08
 
 cdef struct Member:
     PyObject* tree
@@ -46,6 +48,23 @@ cdef inline Py_ssize_t most_probable(
     while probabilities[label] < highest - tolerance:
         label += 1
     return label
+
+
+cdef void drop_decided(
+    Walk walk, const double* block, Py_ssize_t n_classes, double safe_lead
+) noexcept nogil:
+    """Keep active only the rows whose leading class may yet be caught."""
+    cdef Py_ssize_t index, label, row, n_kept = 0
+    cdef double first, second, probability
+    for index in range(walk.n_active):
+        row, first, second = walk.active[index], 0.0, 0.0
+        for label in range(n_classes):
+            probability = block[row * n_classes + label]
+            second = larger(second, smaller(first, probability))
+            first = larger(first, probability)
+        walk.active[n_kept] = row
+        n_kept += first - second <= safe_lead
+    walk.n_active = n_kept
 
 
 cdef int32_t verdict_of(Tree tree, const Node* leaf) noexcept nogil:
@@ -256,10 +275,16 @@ cdef class Predictor:
         for label in range(self.n_classes):
             probabilities[label] += arrival.weight * leaf[label]
 
-    cdef int _add_all_trees(self, Walk walk, double* block) except -1 nogil:
+    cdef int _add_trees(self, Walk walk, double* block, bint in_full) except -1 nogil:
+        """Add up the probabilities; unless in full, only until the class is sure."""
         cdef Member member
         cdef Py_ssize_t index
+        cdef double remaining = 1.0, next_check = 0.5, slack = self.tolerance + 1e-8
         for member in self.members:
+            if remaining < next_check and not in_full:
+                drop_decided(walk, block, self.n_classes, remaining + slack)
+                next_check = remaining - WEIGHT_BETWEEN_CHECKS
+            remaining -= member.weight
             self._start(walk, &member)
             while walk.n_waiting:
                 for index in range(self._advance(walk, &member)):
@@ -291,7 +316,7 @@ def _fill_probabilities(
     with nogil:
         while start < stop:
             walk.load(start, min(self.block, stop - start))
-            self._add_all_trees(walk, &result[start, 0])
+            self._add_trees(walk, &result[start, 0], True)
             start += self.block
 
 
@@ -312,7 +337,7 @@ def _fill_classes(
             if self.members.size() == 1:
                 self._classify_by_one_tree(walk, block.data(), &result[start])
             else:
-                self._add_all_trees(walk, block.data())
+                self._add_trees(walk, block.data(), False)
             for row in range(walk.n_rows):
                 if result[start + row] < 0:
                     probabilities = &block[row * self.n_classes]

@@ -44,6 +44,8 @@ cdef class Walk:
     cdef Buffer[double] tile
     cdef bint all_float32, rereads
     cdef Py_ssize_t first_row, n_rows
+    cdef Buffer[int32_t] active  # the rows that the next tree is to get
+    cdef Py_ssize_t n_active
     cdef Py_ssize_t rows_ahead  # the next block is fetched while this one is at work
     cdef Buffer[Walker] waiting, moving, arrivals
     cdef Buffer[int32_t] rows  # two halves: a crowd is divided from one into the other

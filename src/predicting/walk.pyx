@@ -229,7 +229,11 @@ cdef class Walk:
         cdef const Column* column
         cdef double* values
         cdef size_t slot
-        self.first_row, self.n_rows = first_row, n_rows
+        cdef int32_t row
+        self.first_row, self.n_rows, self.n_active = first_row, n_rows, n_rows
+        self.active.provide(n_rows)
+        for row in range(n_rows):
+            self.active[row] = row
         self.rows_ahead = 0 if self.rereads else n_rows
         for slot in range(self.lanes.size()):
             column = &self.table.columns[self.features[0][slot]]
@@ -247,16 +251,14 @@ cdef class Walk:
         return 0
 
     cdef int start(self, Tree tree, const Step* steps) except -1 nogil:
-        """Take the loaded rows from the root, as far as they go in crowds."""
-        cdef int32_t row
+        """Take the active rows from the root, as far as they go in crowds."""
         cdef Crowd crowd
         self.waiting.provide(self.n_rows)
         self.rows.provide(2 * self.n_rows)
         self.crowds.provide(self.n_rows // SMALLEST_CROWD + 1)
-        for row in range(self.n_rows):
-            self.rows[row] = row
+        memcpy(self.rows.data(), self.active.data(), self.n_active * sizeof(int32_t))
         self.n_crowds = self.n_waiting = 0
-        put_aside(self, self.rows.data(), self.n_rows, 0)
+        put_aside(self, self.rows.data(), self.n_active, 0)
         while self.n_crowds:
             self.n_crowds -= 1
             crowd = self.crowds[self.n_crowds]
