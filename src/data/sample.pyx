@@ -74,15 +74,18 @@ cdef class Sample:
 
     cdef void _find_bins(self, const Feature* feature) noexcept nogil:
         cdef uint8_t* has_bin = &self.has_bin[feature.first_bin]
-        cdef const double* weights = self.row_weights
         cdef const uint8_t* codes = feature.codes
-        cdef int32_t n_rows = self.dataset.n_rows, start = 0, row
-        if self.n_cases == n_rows:
+        cdef const uint8_t* end = codes + self.dataset.n_rows
+        cdef const uint8_t* found
+        cdef int code
+        if self.n_cases == self.dataset.n_rows:
             memset(has_bin, True, feature.values.size())
-        while start < n_rows and memchr(has_bin, False, feature.values.size()):
-            for row in range(start, min(start + 512, n_rows)):
-                has_bin[codes[row]] |= weights[row] > 0
-            start += 512
+            return
+        for code in range(<int>feature.values.size()):
+            found = <const uint8_t*>memchr(codes, code, end - codes)
+            while found != NULL and self.row_weights[found - codes] == 0:
+                found = <const uint8_t*>memchr(found + 1, code, end - found - 1)
+            has_bin[code] = found != NULL
 
     cdef int _find_categories(self, int32_t index) except -1 nogil:
         cdef const Feature* feature = &self.dataset.features[index]

@@ -4,8 +4,24 @@ from libc.math cimport INFINITY
 
 from sklearn_c45._kernels.cases cimport ClassRun
 from sklearn_c45._kernels.comparing cimport larger, least_to_reach
-from sklearn_c45._kernels.information cimport mass_of, term_of, xlog2x
+from sklearn_c45._kernels.information cimport N_WHOLE, WHOLE_TERMS, gini_mass, xlog2x
 from sklearn_c45._kernels.tree cimport BINARY, MULTIWAY
+
+
+cdef inline double entropy_term(const Breakdown* column, double weight) noexcept nogil:
+    return WHOLE_TERMS[<int32_t>weight] if column.uses_table else xlog2x(weight)
+
+
+cdef inline double term(
+    const Breakdown* column, double weight, bint gini
+) noexcept nogil:
+    return weight * weight if gini else entropy_term(column, weight)
+
+
+cdef inline double mass(
+    const Breakdown* column, double total, double terms, bint gini
+) noexcept nogil:
+    return gini_mass(total, terms) if gini else entropy_term(column, total) - terms
 
 
 cdef int break_down(
@@ -18,15 +34,16 @@ cdef int break_down(
     cdef size_t position
     cdef ClassRun run
     column.cases = cases
+    column.uses_table = cases.whole and cases.weight < N_WHOLE
     column.categories.clear()
     for index in range(histogram.n_known):
         weight += cells[index].weight
-        terms += term_of(cells[index].weight, gini)
+        terms += term(column, cells[index].weight, gini)
         if index + 1 == histogram.n_known or cells[index + 1].rank != cells[index].rank:
             column.categories.push_back(
                 Category(
                     cells + start, index + 1 - start,
-                    weight, mass_of(weight, terms, gini),
+                    weight, mass(column, weight, terms, gini),
                 )
             )
             start, weight, terms = index + 1, 0.0, 0.0
@@ -37,37 +54,39 @@ cdef int break_down(
     for position in range(cases.classes.size()):
         run = cases.classes[position]
         if column.has_missing:
-            all_terms += term_of(run.weight, gini)
+            all_terms += term(column, run.weight, gini)
         if start < histogram.n_cells and cells[start].label == run.label:
             weight += cells[start].weight
-            terms += term_of(cells[start].weight, gini)
+            terms += term(column, cells[start].weight, gini)
             run.weight = larger(run.weight - cells[start].weight, 0.0)
             start += 1
         column.known[run.label] = run.weight
         column.known_weight += run.weight
-        column.known_terms += term_of(run.weight, gini)
+        column.known_terms += term(column, run.weight, gini)
     column.unknown_weight = weight
     if column.has_missing:
         column.mass_apart = (
-            mass_of(cases.weight, all_terms, gini) - mass_of(weight, terms, gini)
+            mass(column, cases.weight, all_terms, gini)
+            - mass(column, weight, terms, gini)
         )
     else:
-        column.mass_apart = mass_of(column.known_weight, column.known_terms, gini)
+        column.mass_apart = mass(column, column.known_weight, column.known_terms, gini)
     return 0
 
 
 cdef double multiway_gain(const Breakdown* column) noexcept nogil:
-    cdef double mass = column.mass_apart
+    cdef double gained = column.mass_apart
     cdef size_t index
     for index in range(column.categories.size()):
-        mass -= column.categories[index].mass
-    return mass / column.cases.weight
+        gained -= column.categories[index].mass
+    return gained / column.cases.weight
 
 
 cdef double split_information(const Breakdown* column, double terms) noexcept nogil:
     """Return it for branches that hold all known cases, and have these terms."""
     cdef double weight = column.cases.weight
-    return (xlog2x(weight) - terms - xlog2x(column.unknown_weight)) / weight
+    cdef double unknown_term = entropy_term(column, column.unknown_weight)
+    return (entropy_term(column, weight) - terms - unknown_term) / weight
 
 
 cdef int offer_multiway(
@@ -83,7 +102,7 @@ cdef int offer_multiway(
     if n_large < 2:
         return 0
     for index in range(n_categories):
-        terms += xlog2x(column.categories[index].weight)
+        terms += entropy_term(column, column.categories[index].weight)
         routes.push_back(Route(column.categories[index].cells.rank, index))
     offer.kind, offer.n_listed = MULTIWAY, n_categories
     offer.gain = multiway_gain(column)
@@ -117,14 +136,14 @@ cdef int offer_binary(
         terms = column.known_terms
         for index in range(category.n_cells):
             known = column.known[category.cells[index].label]
-            terms -= term_of(known, gini)
-            terms += term_of(known - category.cells[index].weight, gini)
+            terms -= term(column, known, gini)
+            terms += term(column, known - category.cells[index].weight, gini)
         candidate.low_rank = category.cells.rank
         candidate.gain = (
-            column.mass_apart - category.mass - mass_of(rest, terms, gini)
+            column.mass_apart - category.mass - mass(column, rest, terms, gini)
         ) / column.cases.weight
         candidate.split_information = split_information(
-            column, xlog2x(category.weight) + xlog2x(rest)
+            column, entropy_term(column, category.weight) + entropy_term(column, rest)
         )
         best = larger(score_of(&candidate, settings.gain_ratio), best)
         candidates.push_back(candidate)

@@ -83,15 +83,14 @@ cdef int make_room(Cases* cases, vector[SortedList]& sources) except -1 nogil:
     return 0
 
 
-cdef void weigh(Cases* cases, bint unweighted, bint whole) noexcept nogil:
-    """Fill in the weights of the classes, dropping those that have no cases."""
+cdef void weigh_classes(Cases* cases, bint unweighted) noexcept nogil:
     cdef const Case* members = cases.members.data()
-    cdef size_t n_classes = 0
     cdef int32_t start = 0, index
     cdef double even, odd
-    cdef ClassRun run
-    cases.weight = 0.0
-    for run in cases.classes:
+    cdef size_t position
+    cdef ClassRun* run
+    for position in range(cases.classes.size()):
+        run = &cases.classes[position]
         if unweighted:
             run.weight = run.stop - start
         else:
@@ -102,6 +101,17 @@ cdef void weigh(Cases* cases, bint unweighted, bint whole) noexcept nogil:
             if (run.stop - start) & 1:
                 even += members[run.stop - 1].weight
             run.weight = even + odd
+        start = run.stop
+
+
+cdef void add_up(Cases* cases, bint whole) noexcept nogil:
+    """Total the weighed classes, dropping those that have no cases."""
+    cdef const Case* members = cases.members.data()
+    cdef size_t n_classes = 0
+    cdef int32_t start = 0, index
+    cdef ClassRun run
+    cases.weight = 0.0
+    for run in cases.classes:
         cases.weight += run.weight
         cases.classes[n_classes] = run
         n_classes += run.stop > start
@@ -138,7 +148,8 @@ cdef class Partitioner:
                 self.heavy_route[id] = count if weight > 0 else -1
                 count += weight > 0
             root.classes.push_back(ClassRun(0, label, count))
-        weigh(root, sample.row_weights == NULL, sample.row_weights == NULL)
+        weigh_classes(root, sample.row_weights == NULL)
+        add_up(root, sample.row_weights == NULL)
 
         cdef const Feature* feature
         cdef vector[SortedList] sources
@@ -213,9 +224,14 @@ cdef class Partitioner:
             heavy.classes[position].stop = n_heavy
             start = stop
         cdef bint whole = heavy.whole and not halving.spreads
-        cdef bint unweighted = whole and heavy.weight == heavy.count
-        weigh(light, unweighted, whole)
-        weigh(heavy, unweighted, whole)
+        weigh_classes(light, whole and heavy.weight == heavy.count)
+        if whole:  # subtraction is then exact
+            for position in range(heavy.classes.size()):
+                heavy.classes[position].weight -= light.classes[position].weight
+        else:
+            weigh_classes(heavy, False)
+        add_up(light, whole)
+        add_up(heavy, whole)
         return 0
 
     cdef int divide_columns(
