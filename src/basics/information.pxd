@@ -48,8 +48,11 @@ cdef inline double xlog2x(double x) noexcept nogil:
     )
 
 
-cdef inline double term_of(double weight, bint gini) noexcept nogil:
-    return weight * weight if gini else xlog2x(weight)
+cdef inline double term_of(double weight, bint gini, bint tabled=False) noexcept nogil:
+    """Return a weight's term. If `tabled`, it must be whole and below N_WHOLE."""
+    if gini:
+        return weight * weight
+    return WHOLE_TERMS[<int64_t>weight] if tabled else xlog2x(weight)
 
 
 cdef inline double gini_mass(double total, double terms) noexcept nogil:
@@ -57,5 +60,7 @@ cdef inline double gini_mass(double total, double terms) noexcept nogil:
     return total - smaller(total, larger(terms, 0.0) / larger(total, DBL_MIN))
 
 
-cdef inline double mass_of(double total, double terms, bint gini) noexcept nogil:
-    return gini_mass(total, terms) if gini else xlog2x(total) - terms
+cdef inline double mass_of(
+    double total, double terms, bint gini, bint tabled=False
+) noexcept nogil:
+    return gini_mass(total, terms) if gini else term_of(total, False, tabled) - terms

@@ -7,6 +7,7 @@ from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
 from sklearn_c45._kernels.buffer cimport Buffer
+from sklearn_c45._kernels.information cimport N_WHOLE
 from sklearn_c45._kernels.simd cimport Entries
 
 cdef enum:
@@ -59,6 +60,11 @@ cdef struct Cases:
 
 cdef inline bint is_unweighted(const Cases* cases) noexcept nogil:
     return cases.whole and cases.weight == cases.count
+
+
+cdef inline bint is_tabled(const Cases* cases) noexcept nogil:
+    """Tell whether the table of terms holds every sum of the cases' weights."""
+    return cases.whole and cases.weight < N_WHOLE
 
 
 cdef inline int64_t count_values(const Cases* cases) noexcept nogil:

@@ -15,7 +15,6 @@ cdef struct Category:
 # A categorical column as the cases at one node see it.
 cdef struct Breakdown:
     const Cases* cases
-    bint uses_table  # of the terms of whole numbers
     vector[Category] categories  # those that have cases
     vector[double] known  # the weight of each class, by label
     double known_weight, known_terms, unknown_weight

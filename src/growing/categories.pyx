@@ -2,26 +2,10 @@
 
 from libc.math cimport INFINITY
 
-from sklearn_c45._kernels.cases cimport ClassRun
+from sklearn_c45._kernels.cases cimport ClassRun, is_tabled
 from sklearn_c45._kernels.comparing cimport larger, least_to_reach
-from sklearn_c45._kernels.information cimport N_WHOLE, WHOLE_TERMS, gini_mass, xlog2x
+from sklearn_c45._kernels.information cimport mass_of, term_of
 from sklearn_c45._kernels.tree cimport BINARY, MULTIWAY
-
-
-cdef inline double entropy_term(const Breakdown* column, double weight) noexcept nogil:
-    return WHOLE_TERMS[<int32_t>weight] if column.uses_table else xlog2x(weight)
-
-
-cdef inline double term(
-    const Breakdown* column, double weight, bint gini
-) noexcept nogil:
-    return weight * weight if gini else entropy_term(column, weight)
-
-
-cdef inline double mass(
-    const Breakdown* column, double total, double terms, bint gini
-) noexcept nogil:
-    return gini_mass(total, terms) if gini else entropy_term(column, total) - terms
 
 
 cdef int break_down(
@@ -33,17 +17,17 @@ cdef int break_down(
     cdef double weight = 0.0, terms = 0.0, all_terms = 0.0
     cdef size_t position
     cdef ClassRun run
+    cdef bint tabled = is_tabled(cases)
     column.cases = cases
-    column.uses_table = cases.whole and cases.weight < N_WHOLE
     column.categories.clear()
     for index in range(histogram.n_known):
         weight += cells[index].weight
-        terms += term(column, cells[index].weight, gini)
+        terms += term_of(cells[index].weight, gini, tabled)
         if index + 1 == histogram.n_known or cells[index + 1].rank != cells[index].rank:
             column.categories.push_back(
                 Category(
                     cells + start, index + 1 - start,
-                    weight, mass(column, weight, terms, gini),
+                    weight, mass_of(weight, terms, gini, tabled),
                 )
             )
             start, weight, terms = index + 1, 0.0, 0.0
@@ -54,23 +38,25 @@ cdef int break_down(
     for position in range(cases.classes.size()):
         run = cases.classes[position]
         if column.has_missing:
-            all_terms += term(column, run.weight, gini)
+            all_terms += term_of(run.weight, gini, tabled)
         if start < histogram.n_cells and cells[start].label == run.label:
             weight += cells[start].weight
-            terms += term(column, cells[start].weight, gini)
+            terms += term_of(cells[start].weight, gini, tabled)
             run.weight = larger(run.weight - cells[start].weight, 0.0)
             start += 1
         column.known[run.label] = run.weight
         column.known_weight += run.weight
-        column.known_terms += term(column, run.weight, gini)
+        column.known_terms += term_of(run.weight, gini, tabled)
     column.unknown_weight = weight
     if column.has_missing:
         column.mass_apart = (
-            mass(column, cases.weight, all_terms, gini)
-            - mass(column, weight, terms, gini)
+            mass_of(cases.weight, all_terms, gini, tabled)
+            - mass_of(weight, terms, gini, tabled)
         )
     else:
-        column.mass_apart = mass(column, column.known_weight, column.known_terms, gini)
+        column.mass_apart = mass_of(
+            column.known_weight, column.known_terms, gini, tabled
+        )
     return 0
 
 
@@ -85,8 +71,9 @@ cdef double multiway_gain(const Breakdown* column) noexcept nogil:
 cdef double split_information(const Breakdown* column, double terms) noexcept nogil:
     """Return it for branches that hold all known cases, and have these terms."""
     cdef double weight = column.cases.weight
-    cdef double unknown_term = entropy_term(column, column.unknown_weight)
-    return (entropy_term(column, weight) - terms - unknown_term) / weight
+    cdef bint tabled = is_tabled(column.cases)
+    cdef double unknown_term = term_of(column.unknown_weight, False, tabled)
+    return (term_of(weight, False, tabled) - terms - unknown_term) / weight
 
 
 cdef int offer_multiway(
@@ -97,12 +84,13 @@ cdef int offer_multiway(
     cdef int32_t index, n_categories = column.categories.size()
     cdef int32_t n_large = column.has_missing and column.unknown_weight >= least
     cdef double terms = 0.0
+    cdef bint tabled = is_tabled(column.cases)
     for index in range(n_categories):
         n_large += column.categories[index].weight >= least
     if n_large < 2:
         return 0
     for index in range(n_categories):
-        terms += entropy_term(column, column.categories[index].weight)
+        terms += term_of(column.categories[index].weight, False, tabled)
         routes.push_back(Route(column.categories[index].cells.rank, index))
     offer.kind, offer.n_listed = MULTIWAY, n_categories
     offer.gain = multiway_gain(column)
@@ -121,7 +109,7 @@ cdef int offer_binary(
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
     cdef int n_large = column.has_missing and column.unknown_weight >= least
     cdef double best = -INFINITY, rest, terms, known
-    cdef bint gini = settings.gini
+    cdef bint gini = settings.gini, tabled = is_tabled(column.cases)
     cdef const Category* category
     cdef Offer candidate = offer[0]
     cdef size_t position
@@ -136,14 +124,15 @@ cdef int offer_binary(
         terms = column.known_terms
         for index in range(category.n_cells):
             known = column.known[category.cells[index].label]
-            terms -= term(column, known, gini)
-            terms += term(column, known - category.cells[index].weight, gini)
+            terms -= term_of(known, gini, tabled)
+            terms += term_of(known - category.cells[index].weight, gini, tabled)
         candidate.low_rank = category.cells.rank
         candidate.gain = (
-            column.mass_apart - category.mass - mass(column, rest, terms, gini)
+            column.mass_apart - category.mass - mass_of(rest, terms, gini, tabled)
         ) / column.cases.weight
         candidate.split_information = split_information(
-            column, entropy_term(column, category.weight) + entropy_term(column, rest)
+            column,
+            term_of(category.weight, False, tabled) + term_of(rest, False, tabled)
         )
         best = larger(score_of(&candidate, settings.gain_ratio), best)
         candidates.push_back(candidate)

@@ -7,7 +7,7 @@ from libcpp.algorithm cimport fill
 from sklearn_c45._kernels.blocks cimport (
     Edge, count_classes, least_possible, pair_weights, place_edges, score_edges,
 )
-from sklearn_c45._kernels.cases cimport is_unweighted
+from sklearn_c45._kernels.cases cimport is_tabled, is_unweighted
 from sklearn_c45._kernels.comparing cimport at_least, larger, least_to_reach, smaller
 from sklearn_c45._kernels.information cimport N_WHOLE, WHOLE_TERMS, xlog2x
 from sklearn_c45._kernels.simd cimport Entries, simd
@@ -317,7 +317,7 @@ cdef class CutFinder:
         """Prepare for the columns of a node."""
         cdef size_t position, n_classes = cases.classes.size()
         self.cases = cases
-        self.uses_table = cases.whole and cases.weight < N_WHOLE
+        self.uses_table = is_tabled(cases)
         for position in range(n_classes):
             self.everything.classes[position] = cases.classes[position].weight
         if self.settings.gini:
