@@ -12,10 +12,16 @@ from ._growing import GROWTH_PARAMETERS
 from ._kernels.importances import feature_importances
 from ._kernels.paths import decision_path
 from ._kernels.predict import Predictor
-from ._kernels.sample import Sample
 from ._kernels.tree import Tree
 from ._model_files.checks import checked_trees, require
-from ._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, VERBOSE, check_parameters
+from ._parameters import (
+    CLASS_WEIGHT,
+    N_JOBS,
+    RANDOM_STATE,
+    SAMPLE_WEIGHT_TYPE,
+    VERBOSE,
+    check_parameters,
+)
 from ._pruning import PRUNING_PARAMETERS
 from ._pruning.cost_complexity import WeakestLinks
 from ._pruning.evidence import read_validation
@@ -26,6 +32,7 @@ from ._training import Training
 PARAMETERS = {
     **GROWTH_PARAMETERS,
     **PRUNING_PARAMETERS,
+    "sample_weight_type": SAMPLE_WEIGHT_TYPE,
     "class_weight": CLASS_WEIGHT,
     "random_state": RANDOM_STATE,
     "n_jobs": N_JOBS,
@@ -38,7 +45,7 @@ class C45Classifier(BaseTreeModel):
 
     It takes a raw data frame: text, categories, dates and missing values need no
     encoder. With the defaults it grows and prunes as C4.5 Release 8 does, except that
-    it guards against columns of 50 or more categories.
+    it guards against columns of many categories.
 
     Parameters
     ----------
@@ -52,9 +59,11 @@ class C45Classifier(BaseTreeModel):
     categorical_features : "auto" or array-like, default="auto"
         Text, boolean and categorical columns are always tested by category. Names,
         positions or a boolean mask add other columns to them.
-    categorical_split : {"multiway", "grouped", "binary"}, default="multiway"
+    categorical_split : {"multiway", "grouped", "binary", "auto"}, default="multiway"
         A branch for each category, a branch for each group of categories (C4.5's
-        ``-s``), or one category against the rest (J48's ``-B``).
+        ``-s``), or one category against the rest (J48's ``-B``). "auto" is "binary",
+        but divides a column of 10 or more categories into any two groups, or gives each
+        a branch where two groups would lose most of the gain.
     missing_strategy : {"fractional", "branch"}, default="fractional"
         A case with an unknown value is shared among the branches, or takes a branch of
         its own, so that being missing can predict the class.
@@ -64,11 +73,12 @@ class C45Classifier(BaseTreeModel):
     mdl_correction : bool, default=True
         Charge a numeric test log2 of its number of possible thresholds.
     cardinality_correction : bool, default=True
-        Charge a column of 50 or more categories the gain that it would have by chance.
-        False gives exactly the trees of C4.5 and J48.
+        Take from a column of many categories the gain that it has by chance, and
+        ignore the categories that no row has. False follows C4.5 and J48.
     min_cases : float, default=2
         At least two branches of a test must get this weight of cases. For two-way
-        tests it is scikit-learn's ``min_samples_leaf``.
+        tests it is scikit-learn's ``min_samples_leaf``. With 1 or less, one row is
+        enough, however light.
     min_samples_split : float, default=2
         A node with less weight is a leaf.
     max_depth : int, default=None
@@ -108,6 +118,10 @@ class C45Classifier(BaseTreeModel):
     max_features : int, float or {"sqrt", "log2"}, default=None
         The number or share of columns drawn at random at each node. More are drawn if
         none of them offers a test.
+    sample_weight_type : {"auto", "frequency", "importance"}, default="auto"
+        With "frequency" a row of weight w counts as w rows. With "importance" only the
+        ratios of the weights matter. "auto" takes fractions as importance, and whole
+        numbers that average at most 10 as frequency. For larger ones it asks.
     class_weight : dict or "balanced", default=None
         Relative weights of the classes. The total weight stays as it was.
     random_state : int or RandomState, default=None
@@ -179,6 +193,7 @@ class C45Classifier(BaseTreeModel):
         max_leaf_nodes: int | None = None,
         smoothing: float = 0.0,
         max_features: int | float | str | None = None,
+        sample_weight_type: str = "auto",
         class_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -207,6 +222,7 @@ class C45Classifier(BaseTreeModel):
         self.max_leaf_nodes = max_leaf_nodes
         self.smoothing = smoothing
         self.max_features = max_features
+        self.sample_weight_type = sample_weight_type
         self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -231,8 +247,7 @@ class C45Classifier(BaseTreeModel):
         y : array-like of shape (n_samples,)
             The class labels.
         sample_weight : array-like of shape (n_samples,), default=None
-            A row of weight w counts as w copies of itself. Weights that average less
-            than 1 are taken as shares, and scaled to average 1.
+            The rows' weights, whose meaning is set by ``sample_weight_type``.
         X_val : frame, array or sparse matrix, default=None
             Validation rows, for early stopping, reduced-error pruning and the choice
             of ``ccp_alpha``. With them, no row of X is held out.
@@ -249,7 +264,9 @@ class C45Classifier(BaseTreeModel):
         training, growth = self._grow(
             X, y, sample_weight, X_val, y_val, sample_weight_val
         )
-        return self._adopt(training.schema, training.classes, *growth.finished(self))
+        tree, ccp_alpha = growth.finished(self)
+        growth.check_signal(tree)
+        return self._adopt(training.schema, training.classes, tree, ccp_alpha)
 
     def cost_complexity_pruning_path(
         self,
@@ -297,7 +314,7 @@ class C45Classifier(BaseTreeModel):
         training = Training.read(self, X, y, sample_weight)
         validation = read_validation(training, type(self).__name__, *validation_data)
         n_threads = count_threads(self.n_jobs)
-        sample = Sample(training.encode(n_threads), training.weights)
+        sample = training.sample(training.encode(n_threads))
         return training, Growth(
             sample, training.schema, self, draw_seed(self), n_threads, validation
         )

@@ -12,6 +12,7 @@ from ._kernels.tree import Tree
 from ._pruning import needs_validation, report, simplify
 from ._pruning.cost_complexity import WeakestLinks, chooses_alpha
 from ._pruning.evidence import Evidence, Validation, folds, hold_out
+from ._pruning.lost_signal import warn_of_lost_signal
 from ._schema import Schema
 
 N_INNER_FOLDS = 3
@@ -55,6 +56,11 @@ class Growth:
         tree = links.subtree(links.count_cuts(alpha, options.max_leaf_nodes))
         report(f"weakest links (alpha {alpha:.3g})", tree, options)
         return tree, alpha
+
+    def check_signal(self, finished: Tree) -> None:
+        """Warn if pruning removed a real signal, unless it was asked for that size."""
+        if not (self._options.ccp_alpha or self._options.max_leaf_nodes):
+            warn_of_lost_signal(self.tree, finished, self._evidence.sample)
 
     def alpha(self, links: WeakestLinks, options: Any) -> float:
         """Return the alpha for the links of the simplified tree, given or chosen."""

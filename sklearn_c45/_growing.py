@@ -18,12 +18,12 @@ from ._schema import Schema
 GROWTH_PARAMETERS = {
     "criterion": one_of("gain_ratio", "entropy", "gini"),
     "variant": one_of("r8", "j48"),
-    "categorical_split": one_of("multiway", "grouped", "binary"),
+    "categorical_split": one_of("multiway", "grouped", "binary", "auto"),
     "missing_strategy": one_of("fractional", "branch"),
     "split_point": one_of("observed", "midpoint"),
     "mdl_correction": BOOLEAN,
     "cardinality_correction": BOOLEAN,
-    "min_cases": number(1),
+    "min_cases": number(0, ends="()"),
     "min_samples_split": number(2),
     "max_depth": NONE | integer(1),
     "min_gain": number(0),
@@ -33,24 +33,31 @@ GROWTH_PARAMETERS = {
 _UNLIMITED = 2**31 - 1
 
 
-def growth_settings(options: Any, n_features: int, seed: int = 0) -> dict[str, Any]:
+def growth_settings(options: Any, sample: Sample, seed: int = 0) -> dict[str, Any]:
     """Return the kernels' settings for an object with the GROWTH_PARAMETERS."""
+    tolerance = 1e-6 if options.variant == "j48" else 1e-9
+    min_cases, min_samples_split = options.min_cases, options.min_samples_split
+    if min_cases <= 1:  # One case is then enough, however light.
+        min_cases = max(min(min_cases, sample.least_unit), 10 * tolerance)
+    if min_samples_split == 2:
+        min_samples_split = 0
     return {
         "gain_ratio": options.criterion == "gain_ratio",
         "gini": options.criterion == "gini",
         "j48": options.variant == "j48",
         "grouped": options.categorical_split == "grouped",
         "binary": options.categorical_split == "binary",
+        "auto_split": options.categorical_split == "auto",
         "missing_branch": options.missing_strategy == "branch",
         "midpoint": options.split_point == "midpoint",
         "threshold_cost": options.mdl_correction and options.criterion != "gini",
         "cardinality_correction": options.cardinality_correction,
-        "min_cases": options.min_cases,
-        "min_samples_split": options.min_samples_split,
+        "min_cases": min_cases,
+        "min_samples_split": min_samples_split,
         "min_gain": options.min_gain,
-        "tolerance": 1e-6 if options.variant == "j48" else 1e-9,
+        "tolerance": tolerance,
         "max_depth": min(options.max_depth or _UNLIMITED, _UNLIMITED),
-        "max_features": count_features(options.max_features, n_features),
+        "max_features": count_features(options.max_features, sample.dataset.n_features),
         "seed": seed,
     }
 
@@ -75,7 +82,7 @@ def grow_tree(
 
     Only ``max_features`` uses the seed.
     """
-    settings = growth_settings(options, len(schema.columns), seed)
+    settings = growth_settings(options, sample, seed)
     try:
         return grow(sample, settings, n_threads)
     except TooManyCategoriesError as error:

@@ -73,6 +73,7 @@ RANDOM_STATE = (
     | instance_of(np.random.RandomState, description="a RandomState")
 )
 CLASS_WEIGHT = one_of(None, "balanced") | instance_of(Mapping, description="a dict")
+SAMPLE_WEIGHT_TYPE = one_of("auto", "frequency", "importance")
 MAX_FEATURES = one_of(None, "sqrt", "log2") | integer(1) | number(0, 1, "(]")
 
 

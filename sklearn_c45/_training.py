@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from ._inputs import (
     Values,
-    case_weights,
     count_rows,
     read_labels,
     read_training,
     read_weights,
+    weigh_rows,
 )
 from ._kernels.dataset import Dataset
+from ._kernels.sample import Sample
 from ._kernels.table import Table
 from ._schema import Schema
 
@@ -23,8 +24,8 @@ from ._schema import Schema
 class Training:
     """Training data as the kernels take them.
 
-    ``weights`` are the case weights, after class weights and scaling, or None if all
-    are 1. ``dataset`` cannot be pickled; ``encode`` makes it again from ``values``.
+    ``weights`` and ``units`` are those of ``Weighting``. A ``Dataset`` cannot be
+    pickled; ``encode`` makes it again from ``values``.
     """
 
     schema: Schema
@@ -33,17 +34,28 @@ class Training:
     labels: NDArray[np.int32]
     sample_weight: NDArray[np.float64] | None
     weights: NDArray[np.float64] | None
+    units: NDArray[np.float64] | None
 
     @classmethod
     def read(cls, estimator: Any, X: Any, y: Any, sample_weight: Any) -> "Training":
-        """Read the data by an estimator's categorical_features and class_weight."""
+        """Read the data by an estimator's parameters for columns and weights."""
         n_rows = count_rows(X)
         classes, labels = read_labels(y, owner=type(estimator).__name__)
         check_lengths(n_rows, len(labels))
         sample_weight = read_weights(sample_weight, len(labels))
-        weights = case_weights(sample_weight, labels, classes, estimator.class_weight)
+        weights, units = weigh_rows(
+            sample_weight,
+            estimator.sample_weight_type,
+            labels,
+            classes,
+            estimator.class_weight,
+        )
         schema, values, _ = read_training(X, estimator.categorical_features, weights)
-        return cls(schema, values, classes, labels, sample_weight, weights)
+        return cls(schema, values, classes, labels, sample_weight, weights, units)
+
+    def sample(self, dataset: Dataset) -> Sample:
+        """Return the encoded rows with their weights."""
+        return Sample(dataset, self.weights, self.units)
 
     def encode(self, n_threads: int = 1) -> Dataset:
         """Bin or sort each column. This is the costly step: keep its result."""

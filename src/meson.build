@@ -21,6 +21,7 @@ stages = {
     'blocks',
     'cases',
     'categories',
+    'chance',
     'choosing',
     'cuts',
     'grouping',
@@ -32,6 +33,7 @@ stages = {
     'sweep',
     'targets',
     'thresholds',
+    'two_groups',
   ],
   'pruning': [
     'collapse',
@@ -45,6 +47,7 @@ stages = {
     'weakest_links',
   ],
   'predicting': [
+    'calibration',
     'paths',
     'predict',
     'walk',

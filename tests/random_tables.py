@@ -191,11 +191,11 @@ TABLES = {
         [columns([kind], unknown=FEW_UNKNOWN) for kind in ("continuous", "declared")],
         columns(ALL_KINDS, unknown=FEW_UNKNOWN),
     ),
-    # The cardinality correction starts at 50 categories; a byte holds 256.
+    # The cardinality correction starts at 10 or 50 categories; a byte holds 256.
     "many_categories": recipes(
         range(150, 400),
         [2, 3],
-        [columns(CATEGORICAL_KINDS, (49, 50, 60, 90), (0, 0, 0.1))],
+        [columns(CATEGORICAL_KINDS, (9, 10, 30, 50, 90), (0, 0, 0.1))],
         columns(ALL_KINDS, unknown=FEW_UNKNOWN),
     ),
     "hundreds_of_categories": recipes(
@@ -226,12 +226,13 @@ def one_of(*values):
 GROWTH = {
     "criterion": one_of("gain_ratio", "gain_ratio", "entropy", "gini"),
     "variant": one_of("r8", "r8", "j48"),
-    "categorical_split": one_of("multiway", "grouped", "binary"),
+    "categorical_split": one_of("multiway", "grouped", "binary", "auto"),
     "missing_strategy": one_of("fractional", "fractional", "branch"),
     "split_point": one_of("observed", "midpoint"),
     "mdl_correction": one_of(True, False),
     "cardinality_correction": one_of(True, False),
     "min_cases": one_of(2, 2, 1, 1, 2.5, 5),
+    "sample_weight_type": one_of("frequency", "frequency", "importance"),
     "class_weight": one_of(None, None, None, None, "balanced", {0: 3, 1: 0.7}),
     "collapse": one_of(True, False),
     "smoothing": one_of(0.0, 0.0, 1.0, 0.3),

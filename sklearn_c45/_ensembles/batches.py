@@ -52,9 +52,10 @@ class TreeMaker:
             check_stopped()
             if self._dataset is None:
                 self._dataset = self.training.encode(self._n_encoding_threads)
-        weights = self.bootstrap.draw(seed) if self.bootstrap else self.training.weights
-        # Drawing with replacement doubles the gain that a column has by chance.
-        sample = Sample(self._dataset, weights, redundancy=2 if self.bootstrap else 1)
+        if self.bootstrap:
+            sample = Sample(self._dataset, *self.bootstrap.weigh(seed))
+        else:
+            sample = self.training.sample(self._dataset)
         growth = Growth(sample, self.training.schema, self.template, seed)
         return growth.finished(self.template)
 

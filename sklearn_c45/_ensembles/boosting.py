@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from itertools import count, islice
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +11,17 @@ from sklearn.utils import check_random_state
 
 from .._classifier import C45Classifier
 from .._fitting import Growth, draw_seed
-from .._kernels.predict import Predictor
+from .._kernels.calibration import calibrated
+from .._kernels.predict import Predictor, leaf_verdicts
 from .._kernels.sample import Sample
 from .._kernels.table import Table
+from .._kernels.tree import Tree
 from .._model_files.checks import require
 from .._parameters import check_parameters, one_of
 from .._progress import with_progress
 from .._threads import count_threads
 from .._training import Training
-from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, Member, most_probable
+from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, most_probable
 from .reweighting import MIN_CASES, Reweighting
 
 PARAMETERS = {
@@ -28,12 +30,22 @@ PARAMETERS = {
 }
 
 
+class Round(NamedTuple):
+    """A round's tree, with its own weights and with those that give probabilities."""
+
+    grown: Tree
+    calibrated: Tree
+    ccp_alpha: float
+    vote: float
+
+
 class C45BoostingClassifier(BaseEnsemble):
     """Boosted C4.5 trees.
 
-    The first tree is that of `C45Classifier`. Each later one is grown and pruned with
-    more weight on the rows that the one before it got wrong. The probabilities are a
-    fixed weighted mean of the trees'. With the defaults nothing is drawn at random.
+    The first tree is an ordinary C4.5 tree. Each later one is grown and pruned with
+    more weight on the rows that the one before it got wrong, and its leaves are then
+    calibrated on the rows as they were. The probabilities are a fixed weighted mean of
+    the trees'. With the defaults nothing is drawn at random.
 
     Parameters
     ----------
@@ -46,9 +58,9 @@ class C45BoostingClassifier(BaseEnsemble):
         Where C4.5 Release 8 and Weka's J48 differ, which of them to follow.
     categorical_features : "auto" or array-like, default="auto"
         Columns to test by category, besides text, boolean and categorical ones.
-    categorical_split : {"multiway", "grouped", "binary"}, default="multiway"
+    categorical_split : {"multiway", "grouped", "binary", "auto"}, default="multiway"
         A branch for each category or group, or one category against the rest.
-    missing_strategy : {"fractional", "branch"}, default="fractional"
+    missing_strategy : {"fractional", "branch"}, default="branch"
         A case with an unknown value is shared among the branches, or takes its own.
     split_point : {"observed", "midpoint"}, default="observed"
         A threshold is a training value, or the middle of a gap.
@@ -67,6 +79,10 @@ class C45BoostingClassifier(BaseEnsemble):
         As in `C45Classifier`, with the same defaults.
     smoothing, max_features
         As in `C45Classifier`, with the same defaults.
+    sample_weight_type : {"auto", "frequency", "importance"}, default="auto"
+        With "frequency" a row of weight w counts as w rows. With "importance" only the
+        ratios of the weights matter. "auto" takes fractions as importance, and whole
+        numbers that average at most 10 as frequency. For larger ones it asks.
     class_weight : dict or "balanced", default=None
         Relative weights of the classes. The total weight stays as it was.
     random_state : int or RandomState, default=None
@@ -115,7 +131,7 @@ class C45BoostingClassifier(BaseEnsemble):
         variant: str = "r8",
         categorical_features: Any = "auto",
         categorical_split: str = "multiway",
-        missing_strategy: str = "fractional",
+        missing_strategy: str = "branch",
         split_point: str = "observed",
         mdl_correction: bool = True,
         cardinality_correction: bool = True,
@@ -134,6 +150,7 @@ class C45BoostingClassifier(BaseEnsemble):
         max_leaf_nodes: int | None = None,
         smoothing: float = 0.0,
         max_features: int | float | str | None = None,
+        sample_weight_type: str = "auto",
         class_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -163,6 +180,7 @@ class C45BoostingClassifier(BaseEnsemble):
         self.max_leaf_nodes = max_leaf_nodes
         self.smoothing = smoothing
         self.max_features = max_features
+        self.sample_weight_type = sample_weight_type
         self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -178,8 +196,7 @@ class C45BoostingClassifier(BaseEnsemble):
         y : array-like of shape (n_samples,)
             The class labels.
         sample_weight : array-like of shape (n_samples,), default=None
-            A row of weight w counts as w copies of itself. Weights that average less
-            than 1 are taken as shares, and scaled to average 1.
+            The rows' weights, whose meaning is set by ``sample_weight_type``.
 
         Returns
         -------
@@ -193,39 +210,73 @@ class C45BoostingClassifier(BaseEnsemble):
         options = copy(template)
         options.random_state = check_random_state(self.random_state)
         rounds = islice(self._boost(training, options), self.n_estimators)
-        members, votes = zip(
-            *with_progress(rounds, self.n_estimators, "tree", self.verbose), strict=True
-        )
+        done = list(with_progress(rounds, self.n_estimators, "tree", self.verbose))
+        votes = np.array([each.vote for each in done])
+        votes /= votes.sum()
+        trees = [each.calibrated for each in done]
+        if self.max_depth is not None or self.max_leaf_nodes is not None:
+            grown = [each.grown for each in done]
+            trees = self._more_accurate(training, trees, grown, votes)
         return self._adopt(
             training.schema,
             training.classes,
             template,
-            list(members),
-            np.array(votes) / sum(votes),
+            [(tree, each.ccp_alpha) for tree, each in zip(trees, done, strict=True)],
+            votes,
             min_cases_=float(options.min_cases),
         )
 
-    def _boost(
-        self, training: Training, options: C45Classifier
-    ) -> Iterator[tuple[Member, float]]:
-        """Yield each round's tree and vote, and set "auto" min_cases in the options."""
+    def _boost(self, training: Training, options: C45Classifier) -> Iterator[Round]:
+        """Yield each round, and set "auto" min_cases in the options."""
         n_threads = count_threads(self.n_jobs)
         dataset, weighting = training.encode(n_threads), Reweighting(training)
         table = Table(training.values, len(training.labels))
         for index in count():
-            sample, seed = Sample(dataset, weighting.weights), draw_seed(options)
+            sample = Sample(dataset, weighting.weights, weighting.units)
+            seed = draw_seed(options)
             growth = Growth(sample, training.schema, options, seed, n_threads)
             tree, alpha = growth.finished(options)
-            wrong = Predictor([tree]).predict(table, n_threads) != training.labels
+            predictor = Predictor([tree])
+            leaves = predictor.sole_leaves(table, n_threads)
+            if leaves.min() < 0:
+                wrong = predictor.predict(table, n_threads) != training.labels
+            else:
+                wrong = leaf_verdicts(tree).take(leaves) != training.labels
             error = weighting.error(wrong)
             vote = weighting.vote(error)
             if index == 0 and self.min_cases == "auto":
                 options.min_cases = weighting.min_cases(error, tree.n_leaves)
-            if vote or index == 0:
-                yield (tree, alpha), vote or 1.0
+            if index == 0:
+                yield Round(tree, tree, alpha, vote or 1.0)
+            elif vote:
+                rows = table, leaves, training.labels, weighting.cases
+                yield Round(tree, calibrated(tree, *rows), alpha, vote)
             if not vote or not error:  # the next tree would have the same weights
                 return
             weighting.stress(wrong, error)
+
+    def _more_accurate(
+        self,
+        training: Training,
+        trees: list[Tree],
+        grown: list[Tree],
+        votes: NDArray[np.float64],
+    ) -> list[Tree]:
+        """Return the calibrated trees, unless they make clearly more errors.
+
+        A mean of very small trees can be accurate or calibrated, but not always both.
+        Fitting the training rows is worth about one error for each leaf.
+        """
+        table = Table(training.values, len(training.labels))
+        errors = []
+        for each in trees, grown:
+            predicted = Predictor(each, votes).predict(
+                table, count_threads(self.n_jobs)
+            )
+            wrong = predicted != training.labels
+            errors.append(np.bincount(wrong, training.weights, 2)[1])
+        n_leaves = sum(tree.n_leaves for tree in trees)
+        return grown if errors[0] > errors[1] + n_leaves else trees
 
     def _fitted_state(self) -> dict[str, Any]:
         return super()._fitted_state() | {"min_cases": self.min_cases_}
@@ -267,7 +318,7 @@ class C45BoostingClassifier(BaseEnsemble):
             self._predictor.trees, weights, weights.cumsum(), strict=True
         ):
             total = total + weight * Predictor([tree]).predict_proba(table, n_threads)
-            yield total / so_far
+            yield np.minimum(total / so_far, 1.0)
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
         """Yield the classes by the first tree, by the first two, and so on.

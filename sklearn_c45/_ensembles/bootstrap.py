@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._inputs import Weighting
 from .._kernels.predict import Predictor
 from .._kernels.table import Table
 from .._kernels.tree import Tree
@@ -15,20 +17,31 @@ _MOST_DRAWS = 2**53  # counts up to here are exact as weights
 
 
 class Bootstrap:
-    """Draws cases with replacement. A row of weight w stands for w cases."""
+    """Draws cases with replacement.
+
+    A row is drawn in proportion to its weight, but on average at most once for each of
+    its independent cases. A heavier case weighs more when drawn instead, so that a third
+    of the trees still leave it out.
+    """
 
     def __init__(self, training: Training, max_samples: float | None) -> None:
         self.n_rows = len(training.labels)
         self.rows: slice | NDArray[np.intp] = slice(None)
         self.n_candidates = self.n_rows
         self.chances = None
+        self.weight_of_draw: Any = 1.0
+        self.n_cases: Any = None  # by row, if any row has more than one
         total = float(self.n_rows)
-        if training.weights is not None:
-            self.rows = np.flatnonzero(training.weights)
-            weights = training.weights[self.rows]
-            self.n_candidates, total = len(weights), float(weights.sum())
-            if (weights != 1).any():
-                self.chances = weights / total
+        if (weights := training.weights) is not None:
+            units = 1.0 if training.units is None else training.units
+            self.weight_of_draw = np.maximum(units, 1.0)
+            if (weights > units).any():
+                self.n_cases = np.maximum(weights / np.where(weights, units, 1), 1.0)
+            self.rows = np.flatnonzero(weights)
+            rates = (weights / self.weight_of_draw)[self.rows]
+            self.n_candidates, total = len(rates), float(rates.sum())
+            if (rates != 1).any():
+                self.chances = rates / total
         if isinstance(max_samples, int | np.integer):
             total = int(max_samples)
         elif max_samples is not None:
@@ -47,6 +60,24 @@ class Bootstrap:
             counts[self.rows] = random.multinomial(self.n_draws, chances)
         return counts
 
+    def weigh(self, seed: int) -> Weighting:
+        """Return the weights of a tree's sample. A case drawn twice is still one."""
+        draws = self.draw(seed)
+        weights = draws * self.weight_of_draw
+        if self.n_cases is None:
+            return Weighting(weights, weights)
+        # Each draw of a row also hits its case this many times more, on average.
+        repeats = np.maximum(draws - 1, 0) / self.n_cases
+        return Weighting(weights, self.weight_of_draw * (1 + repeats))
+
+    def share_left_out(self, seed: int) -> NDArray[np.float64]:
+        """Return the share of each row's cases that a tree's sample should lack."""
+        draws = self.draw(seed)
+        if self.n_cases is None:
+            return (draws == 0).astype(np.float64)
+        share: NDArray[np.float64] = (1 - 1 / self.n_cases) ** draws
+        return share
+
 
 def predict_out_of_bag(
     training: Training,
@@ -60,7 +91,7 @@ def predict_out_of_bag(
     totals = np.zeros((bootstrap.n_rows, len(training.classes)))
     n_votes = np.zeros((bootstrap.n_rows, 1))
     for tree, seed in zip(trees, seeds, strict=True):
-        left_out = (bootstrap.draw(seed) == 0)[:, np.newaxis]
+        left_out = bootstrap.share_left_out(seed)[:, np.newaxis]
         probabilities = Predictor([tree]).predict_proba(table, n_threads)
         probabilities *= left_out
         totals += probabilities
@@ -72,4 +103,4 @@ def predict_out_of_bag(
             "them. Raise n_estimators or lower max_samples.",
             stacklevel=4,
         )
-    return totals / np.where(n_votes > 0, n_votes, np.nan)
+    return np.minimum(totals / np.where(n_votes > 0, n_votes, np.nan), 1.0)

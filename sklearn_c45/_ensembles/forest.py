@@ -38,8 +38,8 @@ class C45ForestClassifier(BaseEnsemble):
     bootstrap : bool, default=True
         Draw each tree's cases with replacement. If False, every tree has all the rows.
     max_samples : int or float, default=None
-        The number of cases drawn for a tree, or a share of the total weight. By
-        default, the total weight: the number of rows, if they have no weights.
+        The number of cases drawn for a tree, or a share of the default. That is the
+        number of rows if they have no weights, and the total of frequency weights.
     oob_score : bool, default=False
         Score each training row by the trees that were not grown on it.
     criterion : {"gain_ratio", "entropy", "gini"}, default="gain_ratio"
@@ -48,8 +48,8 @@ class C45ForestClassifier(BaseEnsemble):
         Where C4.5 Release 8 and Weka's J48 differ, which of them to follow.
     categorical_features : "auto" or array-like, default="auto"
         Columns to test by category, besides text, boolean and categorical ones.
-    categorical_split : {"multiway", "grouped", "binary"}, default="binary"
-        A branch for each category or group, or one category against the rest.
+    categorical_split : {"multiway", "grouped", "binary", "auto"}, default="auto"
+        As in ``C45Classifier``.
     missing_strategy : {"fractional", "branch"}, default="branch"
         A case with an unknown value is shared among the branches, or takes its own.
     split_point : {"observed", "midpoint"}, default="midpoint"
@@ -62,15 +62,22 @@ class C45ForestClassifier(BaseEnsemble):
         As in `C45Classifier`, with the same defaults.
     pruning : str or None, default=None
         How each tree is pruned: any strategy of `C45Classifier`.
-    collapse, confidence_factor, subtree_raising, ccp_alpha, ccp_cost, max_leaf_nodes
+    collapse : bool, default=False
+        Discard the subtrees that do not lower the training errors. They still rank the
+        rows by risk, so a forest keeps them.
+    confidence_factor, subtree_raising, ccp_alpha, ccp_cost, max_leaf_nodes
         As in `C45Classifier`, with the same defaults.
     smoothing : float, default=0.0
         Added to each class's weight at a leaf.
     max_features : int, float, {"sqrt", "log2"} or None, default="sqrt"
         The number or share of columns drawn at each node. More are drawn if none of
         them offers a test.
+    sample_weight_type : {"auto", "frequency", "importance"}, default="auto"
+        With "frequency" a row of weight w counts as w rows. With "importance" only the
+        ratios of the weights matter. "auto" takes fractions as importance, and whole
+        numbers that average at most 10 as frequency. For larger ones it asks.
     class_weight : dict or "balanced", default=None
-        Relative weights of the classes, and so their chances to be drawn.
+        Relative weights of the classes. The total weight stays as it was.
     random_state : int or RandomState, default=None
         Seeds the samples and the choice of columns.
     n_jobs : int, default=None
@@ -122,7 +129,7 @@ class C45ForestClassifier(BaseEnsemble):
         criterion: str = "gain_ratio",
         variant: str = "r8",
         categorical_features: Any = "auto",
-        categorical_split: str = "binary",
+        categorical_split: str = "auto",
         missing_strategy: str = "branch",
         split_point: str = "midpoint",
         mdl_correction: bool = True,
@@ -133,7 +140,7 @@ class C45ForestClassifier(BaseEnsemble):
         min_gain: float = 0.0,
         early_stopping: bool = False,
         validation_fraction: float = 1 / 3,
-        collapse: bool = True,
+        collapse: bool = False,
         pruning: str | None = None,
         confidence_factor: float = 0.25,
         subtree_raising: bool = True,
@@ -142,6 +149,7 @@ class C45ForestClassifier(BaseEnsemble):
         max_leaf_nodes: int | None = None,
         smoothing: float = 0.0,
         max_features: int | float | str | None = "sqrt",
+        sample_weight_type: str = "auto",
         class_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -174,6 +182,7 @@ class C45ForestClassifier(BaseEnsemble):
         self.max_leaf_nodes = max_leaf_nodes
         self.smoothing = smoothing
         self.max_features = max_features
+        self.sample_weight_type = sample_weight_type
         self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -189,9 +198,7 @@ class C45ForestClassifier(BaseEnsemble):
         y : array-like of shape (n_samples,)
             The class labels.
         sample_weight : array-like of shape (n_samples,), default=None
-            A row of weight w counts as w copies of itself, each of which can be drawn.
-            Weights that average less than 1 are taken as shares, and scaled to
-            average 1.
+            The rows' weights, whose meaning is set by ``sample_weight_type``.
 
         Returns
         -------

@@ -30,6 +30,7 @@ class Reweighting:
         given = training.weights
         self.cases = np.ones(len(training.labels)) if given is None else given
         self.weights: NDArray[np.float64] = self.cases
+        self.units = self._first_units = training.units
         self.total = float(self.cases.sum())
         n_classes = np.count_nonzero(np.bincount(training.labels, self.cases))
         self.chance = 1 - 1 / int(n_classes)
@@ -57,6 +58,9 @@ class Reweighting:
         extra *= (target - error) * self.total
         factors = np.array([(1 - target) / (1 - error), 1.0])
         self.weights = self.weights * factors.take(wrong) + extra
+        self.units = self.weights / np.where(self.cases > 0, self.cases, 1.0)
+        if self._first_units is not None:
+            self.units *= self._first_units
 
     def min_cases(self, error: float, n_leaves: int) -> float:
         """Return the later trees' min_cases, from the first tree's training error.

@@ -15,7 +15,7 @@ from .._conditions import Wording, branch_conditions, resolve_tree
 from .._figures import counted, impurity_of, weight_text
 from .._fitting import draw_seed
 from .._growing import GROWTH_PARAMETERS, growth_settings
-from .._inputs import case_weights, encode_labels, read_rows, read_weights
+from .._inputs import encode_labels, read_rows, read_weights, weigh_rows
 from .._kernels.destinations import shares_reaching
 from .._kernels.sample import Sample
 from .._kernels.scores import score_columns
@@ -80,7 +80,7 @@ class SplitScores:
         The entropy of their classes in bits, or their Gini impurity.
     mean_gain : float
         The mean over the offers, which a column must reach (less 0.001) to win by gain
-        ratio. Columns with a category for every 3⅓ rows or fewer do not count in it.
+        ratio. Columns of many categories are as a rule left out of it.
     winner : str or None
         The column that these scores choose, or None if they make a leaf.
     reason : str
@@ -211,13 +211,13 @@ def split_scores(
     n_classes = len(model.classes_)
     class_weights = np.bincount(training.labels, weights, n_classes).astype(np.float64)
     n_features = model.n_features_in_
-    settings = growth_settings(model, n_features) | {"max_features": n_features}
+    settings = growth_settings(model, sample) | {"max_features": n_features}
     ballot = score_columns(sample, weights, settings)
 
     limit = limit_reached(model, node, class_weights)
     own_rows = _are_own_rows(model, node, class_weights)
     best = ballot["best"] if ballot["splits"] and not limit else None
-    mean_gain = _mean_gain(ballot)
+    mean_gain = ballot["mean_gain"]
     impurity = impurity_of(class_weights.tolist(), model.criterion)
     heading = _heading(model, node, class_weights, wording)
     if class_weights.any():
@@ -262,15 +262,21 @@ def _read_training(
             "on. split_scores needs the training data."
         )
     sample_weight = read_weights(sample_weight, n_rows)
-    weights = case_weights(sample_weight, labels, model.classes_, model.class_weight)
+    weighting = weigh_rows(
+        sample_weight,
+        model.sample_weight_type,
+        labels,
+        model.classes_,
+        model.class_weight,
+    )
     return Training(
-        model._schema, values, model.classes_, labels, sample_weight, weights
+        model._schema, values, model.classes_, labels, sample_weight, *weighting
     )
 
 
 def _growing_sample(model: C45Classifier, training: Training) -> Sample:
     """Return the rows, less those that ``fit`` held out if its draw can be repeated."""
-    sample = Sample(training.encode(count_threads(model.n_jobs)), training.weights)
+    sample = training.sample(training.encode(count_threads(model.n_jobs)))
     if (
         needs_validation(model)
         and isinstance(model.random_state, Integral)
@@ -285,12 +291,6 @@ def _are_own_rows(
 ) -> bool:
     labels, weights = model.tree_.class_weights(node)
     return np.allclose(np.bincount(labels, weights, len(class_weights)), class_weights)
-
-
-def _mean_gain(ballot: "Ballot") -> float:
-    offers = ballot["offers"].values()
-    gains = [one["gain"] for one in offers if one["stands"] and not one["many_valued"]]
-    return sum(gains) / len(gains) if gains else math.nan
 
 
 def _heading(

@@ -9,12 +9,13 @@ from .features import Values, count_rows, read_rows, read_training
 from .labels import encode_labels, for_metrics, read_labels
 from .messages import DataWarning
 from .table import take_rows
-from .weights import case_weights, read_weights
+from .weights import Weighting, are_counts, read_weights, weigh_rows
 
 __all__ = [
     "DataWarning",
     "Values",
-    "case_weights",
+    "Weighting",
+    "are_counts",
     "count_rows",
     "encode_labels",
     "for_metrics",
@@ -23,4 +24,5 @@ __all__ = [
     "read_training",
     "read_weights",
     "take_rows",
+    "weigh_rows",
 ]

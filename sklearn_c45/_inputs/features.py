@@ -42,7 +42,7 @@ def read_training(
     """Return the meaning of X's columns, its values, and its number of rows.
 
     ``sample_weight`` must be checked already: it comes from ``read_weights`` (which
-    takes ``count_rows(X)``) or from ``case_weights``. Rows of weight 0 have no say in
+    takes ``count_rows(X)``) or from ``weigh_rows``. Rows of weight 0 have no say in
     the schema, and their values may come back as unknown.
     """
     table = open_table(X)

@@ -1,12 +1,17 @@
 """Read sample weights, and combine them with class weights."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .cells import decode_bytes
+
+# Whole numbers with a greater mean may be amounts or survey weights as well as counts.
+MAX_MEAN_COUNT = 10
+# Rows that together weigh less, in cases, would only add cuts and near-empty leaves.
+_NEGLIGIBLE_WEIGHT = 0.001
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64] | None:
@@ -29,48 +34,101 @@ def read_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64] | None:
     return weights
 
 
-def case_weights(
+class Weighting(NamedTuple):
+    """Each row's weight in cases, and the weight of one independent case of it.
+
+    A row that stands for three observations has weight 3 and unit 1. One observation
+    that is three times as important has weight 3 and unit 3. None means all 1.
+    """
+
+    weights: NDArray[np.float64] | None = None
+    units: NDArray[np.float64] | None = None
+
+
+def weigh_rows(
     sample_weight: NDArray[np.float64] | None,
+    sample_weight_type: str,
     labels: NDArray[np.int32],
     classes: NDArray[Any],
     class_weight: Any,
-) -> NDArray[np.float64] | None:
-    """Return the number of cases that each row stands for, or None if all are 1.
+) -> Weighting:
+    """Return the number of cases that each row stands for.
 
-    Sample weights that average less than 1 are shares, and are scaled to average 1.
-    Class weights then move weight between the classes and keep the total. Rows of
-    weight 0, by either kind of weight, count in neither rule.
+    Importance weights are scaled to the effective number of rows. Class weights then
+    move weight between the classes and keep the total. Rows of weight 0, by either kind
+    of weight, count in neither rule.
     """
     if sample_weight is None and class_weight is None:
-        return None
-    weights = np.ones(len(labels)) if sample_weight is None else sample_weight
+        return Weighting()
+    given = np.ones(len(labels)) if sample_weight is None else sample_weight
     if class_weight is not None:
-        totals = np.bincount(labels, weights, len(classes))
-        factors = _class_factors(class_weight, classes, totals).take(labels)
-        weights = np.where(factors > 0, weights, 0.0)
-        if not weights.any():
+        totals = np.bincount(labels, given, len(classes))
+        factors = _class_factors(class_weight, classes, totals)
+        given = np.where(factors.take(labels) > 0, given, 0.0)
+        if not given.any():
             raise ValueError("class_weight gives every row a weight of zero.")
 
-    # Sums over the positive rows alone round as they would with the others deleted.
-    positive = weights > 0
-    kept = weights[positive]
-    if kept.sum() < len(kept):
-        kept = _with_total(kept, len(kept))
+    counts = are_counts(given, sample_weight_type)
+    weights = given if counts else _to_effective_size(given)
+    units = None
     if class_weight is not None:
-        factors = factors[positive]
-        if factors.min() < factors.max():
-            kept = _with_total(kept * (factors / factors.max()), kept.sum())
-    if len(kept) == len(labels):
-        return None if (kept == 1).all() else kept
-    weights = np.zeros(len(labels))
-    weights[positive] = kept
-    return weights
+        units = _keeping_total(factors, np.bincount(labels, weights, len(classes)))
+        units = units.take(labels)
+        weights = weights * units
+    if not counts:
+        if (negligible := _negligible(weights)).any():
+            given = np.where(negligible, 0.0, given)
+            return weigh_rows(given, "importance", labels, classes, class_weight)
+        units = weights
+    if units is not None and ((units == 1) | (weights == 0)).all():
+        units = None
+    return Weighting(None if (weights == 1).all() else weights, units)
 
 
-def _with_total(weights: NDArray[np.float64], total: float) -> NDArray[np.float64]:
-    # Dividing by the largest first makes equal weights exactly equal to their mean.
+def are_counts(weights: NDArray[np.float64], sample_weight_type: str) -> bool:
+    """Tell frequency weights from importance weights, or ask which they are."""
+    if sample_weight_type != "auto":
+        return sample_weight_type == "frequency"
+    if (weights != np.floor(weights)).any():
+        return False
+    mean = weights.sum() / np.count_nonzero(weights)
+    if mean > MAX_MEAN_COUNT:
+        raise ValueError(
+            f"sample_weight holds whole numbers that average {mean:,.6g}, which could "
+            "mean two things. If a row of weight w stands for w observed rows, set "
+            "sample_weight_type='frequency'. If only the ratios matter, as with survey "
+            "weights or amounts, set sample_weight_type='importance'."
+        )
+    return True
+
+
+def _to_effective_size(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Scale weights so that their total is Kish's effective size, (Σw)² / Σw²."""
+    # Dividing by the largest first avoids overflow, and makes equal weights exactly 1.
     shares: NDArray[np.float64] = weights / weights.max()
-    return shares * float(total / shares.sum())
+    # Sums over the positive rows alone round as they would with the others deleted.
+    positive = shares[shares > 0]
+    return shares * float(positive.sum() / np.square(positive).sum())
+
+
+def _keeping_total(
+    factors: NDArray[np.float64], totals: NDArray[Any]
+) -> NDArray[np.float64]:
+    """Scale the classes' factors so that they leave the total weight as it is."""
+    factors = np.where(totals > 0, factors, 0.0)
+    factors /= factors.max()
+    return factors * float(totals.sum() / (factors * totals).sum())
+
+
+def _negligible(weights: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Mark the lightest rows, as many as together have a negligible weight."""
+    positive = weights > 0
+    light = np.sort(weights[positive & (weights <= _NEGLIGIBLE_WEIGHT)])
+    too_many = light[light.cumsum() > _NEGLIGIBLE_WEIGHT]
+    marked: NDArray[np.bool_] = positive & (
+        weights < too_many.min(initial=_NEGLIGIBLE_WEIGHT)
+    )
+    return marked
 
 
 def _class_factors(

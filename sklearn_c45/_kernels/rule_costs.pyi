@@ -3,4 +3,6 @@ from numpy.typing import NDArray
 
 from .rule_pool import Pool
 
-def outcome_costs(pool: Pool) -> tuple[NDArray[np.float64], NDArray[np.int64]]: ...
+def outcome_costs(
+    pool: Pool, present_only: bool
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]: ...

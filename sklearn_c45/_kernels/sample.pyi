@@ -6,6 +6,10 @@ from .dataset import Dataset
 class Sample:
     dataset: Dataset
     weights: NDArray[np.float64] | None
+    units: NDArray[np.float64] | None
+    least_unit: float
+    greatest_unit: float
+    most_categories: int
     n_cases: int
     n_classes: int
     weight: float
@@ -13,5 +17,5 @@ class Sample:
         self,
         dataset: Dataset,
         weights: ArrayLike | None = None,
-        redundancy: float = 1.0,
+        units: ArrayLike | None = None,
     ) -> None: ...

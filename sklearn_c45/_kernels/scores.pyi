@@ -13,7 +13,6 @@ class Offer(TypedDict):
     split_information: float
     stands: bool
     eligible: bool
-    many_valued: bool
 
 @type_check_only
 class Ballot(TypedDict):
@@ -22,6 +21,7 @@ class Ballot(TypedDict):
     tests: Tree
     best: int | None
     splits: bool
+    mean_gain: float
     least_gain: float
 
 def score_columns(

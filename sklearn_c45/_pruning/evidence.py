@@ -122,7 +122,7 @@ def _divide(sample: Sample, held: NDArray[np.intp]) -> tuple[Sample, Validation]
     held_weights = np.zeros(len(weights))
     held_weights[held] = weights[held]
     validation = Validation(dataset.table, labels_of(dataset), held_weights)
-    return Sample(dataset, weights - held_weights), validation
+    return Sample(dataset, weights - held_weights, sample.units), validation
 
 
 def _weights(sample: Sample) -> NDArray[np.float64]:

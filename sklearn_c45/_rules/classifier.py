@@ -9,11 +9,19 @@ from sklearn.utils import check_random_state
 
 from .._base import BaseC45
 from .._growing import GROWTH_PARAMETERS, grow_tree
+from .._inputs.messages import warn
 from .._kernels.collapse import collapse
-from .._kernels.sample import Sample
-from .._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, check_parameters, number
+from .._parameters import (
+    CLASS_WEIGHT,
+    N_JOBS,
+    RANDOM_STATE,
+    SAMPLE_WEIGHT_TYPE,
+    check_parameters,
+    number,
+)
 from .._pruning import PRUNING_PARAMETERS
 from .._pruning.error_based import confidence
+from .._pruning.lost_signal import has_lost_signal
 from .._threads import count_threads
 from .._training import Training
 from .fitted import RuleSet
@@ -26,6 +34,7 @@ PARAMETERS = {
     },
     "confidence_factor": PRUNING_PARAMETERS["confidence_factor"],
     "redundancy": number(0.001),
+    "sample_weight_type": SAMPLE_WEIGHT_TYPE,
     "class_weight": CLASS_WEIGHT,
     "random_state": RANDOM_STATE,
     "n_jobs": N_JOBS,
@@ -55,7 +64,7 @@ class C45RuleClassifier(BaseC45):
         Whether the tree and the error estimates follow Release 8 or Weka.
     categorical_features : "auto" or array-like, default="auto"
         Columns to test by category, besides text, booleans and categoricals.
-    categorical_split : {"multiway", "grouped", "binary"}, default="multiway"
+    categorical_split : {"multiway", "grouped", "binary", "auto"}, default="multiway"
         Conditions name one category, a group of them, or also all but one.
     missing_strategy : {"fractional", "branch"}, default="fractional"
         With "branch" a rule may ask that a value is missing. An unknown value meets no
@@ -65,7 +74,8 @@ class C45RuleClassifier(BaseC45):
     mdl_correction : bool, default=True
         Charge a numeric test log2 of its number of possible thresholds.
     cardinality_correction : bool, default=True
-        Charge a column of 50 or more categories the gain that it would have by chance.
+        Take from a column of many categories the gain that it has by chance, and
+        ignore the categories that no row has. False follows C4.5 and J48.
     min_cases : float, default=2
         At least two branches of a test must get this weight of cases.
     min_samples_split : float, default=2
@@ -74,11 +84,15 @@ class C45RuleClassifier(BaseC45):
         The most tests on a path, and so the most conditions in a rule.
     min_gain : float, default=0.0
         A node is a leaf if its best test gains less than this, after its costs.
+    sample_weight_type : {"auto", "frequency", "importance"}, default="auto"
+        With "frequency" a row of weight w counts as w rows. With "importance" only the
+        ratios of the weights matter. "auto" takes fractions as importance, and whole
+        numbers that average at most 10 as frequency. For larger ones it asks.
     class_weight : dict or "balanced", default=None
         Relative weights of the classes. The total weight stays as it was.
-    random_state : int or RandomState, default=None
-        Seeds the search among the rules of a class that has more than ten. Pass an
-        integer to get the same rules from every fit.
+    random_state : int or RandomState, default=0
+        Seeds the search among the rules of a class that has more than ten. With None,
+        each fit may find other rules.
     n_jobs : int, default=None
         Threads for growing the tree and for prediction; -1 is all processors. The rules
         are the same for any number.
@@ -134,8 +148,9 @@ class C45RuleClassifier(BaseC45):
         min_samples_split: float = 2,
         max_depth: int | None = None,
         min_gain: float = 0.0,
+        sample_weight_type: str = "auto",
         class_weight: Any = None,
-        random_state: Any = None,
+        random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.confidence_factor = confidence_factor
@@ -152,6 +167,7 @@ class C45RuleClassifier(BaseC45):
         self.min_samples_split = min_samples_split
         self.max_depth = max_depth
         self.min_gain = min_gain
+        self.sample_weight_type = sample_weight_type
         self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -166,8 +182,7 @@ class C45RuleClassifier(BaseC45):
         y : array-like of shape (n_samples,)
             The class labels.
         sample_weight : array-like of shape (n_samples,), default=None
-            A row of weight w counts as w copies of itself. Weights that average less
-            than 1 are taken as shares, and scaled to average 1.
+            The rows' weights, whose meaning is set by ``sample_weight_type``.
 
         Returns
         -------
@@ -177,7 +192,7 @@ class C45RuleClassifier(BaseC45):
         check_parameters(self, PARAMETERS)
         training = Training.read(self, X, y, sample_weight)
         n_threads = count_threads(self.n_jobs)
-        sample = Sample(training.encode(n_threads), training.weights)
+        sample = training.sample(training.encode(n_threads))
         options = SimpleNamespace(**vars(self) | {"max_features": None})
         tree, _ = grow_tree(sample, training.schema, options, n_threads=n_threads)
         rule_set = induce_rules(
@@ -186,7 +201,16 @@ class C45RuleClassifier(BaseC45):
             confidence(self.confidence_factor, self.variant, tree.tolerance),
             self.redundancy,
             check_random_state(self.random_state),
+            self.cardinality_correction,
         )
+        if has_lost_signal(tree, sample, rule_set.information_gained()):
+            warn(
+                "The rules leave out tests that do tell the classes apart. They count "
+                "errors, so none is kept that raises the risk of a rare class without "
+                "making that class the likeliest. To get such rules, set "
+                "class_weight='balanced'.",
+                UserWarning,
+            )
         self.__dict__.update(
             _rule_set=rule_set,
             _listed=[],

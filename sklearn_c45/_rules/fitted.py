@@ -99,6 +99,13 @@ class RuleSet:
         weights /= weights.sum(axis=1, keepdims=True)
         return weights
 
+    def information_gained(self) -> float:
+        """Return the bits that the rules tell of the training cases' classes."""
+        cells = self.decided.tocoo()
+        by_rule = np.bincount(cells.row, cells.data).take(cells.row)
+        expected = by_rule * self.prior.take(cells.col)
+        return float(cells.data @ np.log2(cells.data / expected))
+
     def state(self) -> dict[str, Any]:
         """Return what a model file holds."""
         decided = self.decided.tocoo()

@@ -30,12 +30,16 @@ def induce_rules(
     confidence: dict[str, Any],
     redundancy: float,
     random_state: np.random.RandomState,
+    present_only: bool,
 ) -> RuleSet:
-    """Return the rules of an unpruned tree and the sample that it was grown on."""
+    """Return the rules of an unpruned tree and the sample that it was grown on.
+
+    With ``present_only``, categories that have no cases add nothing to a rule's cost.
+    """
     pool = Pool(tree, sample, confidence)
     rules, nodes = pool.describe()
     labels, counts = rules["label"], rules["n_conditions"]
-    costs = rule_costs(pool, tree, counts, nodes, redundancy)
+    costs = rule_costs(pool, tree, counts, nodes, redundancy, present_only)
     chosen = _choose(pool, labels, costs, random_state)
 
     ranks = RuleList(pool, chosen).order_classes()
@@ -59,12 +63,17 @@ def induce_rules(
 
 
 def rule_costs(
-    pool: Pool, tree: Tree, counts: Array, nodes: Array, redundancy: float
+    pool: Pool,
+    tree: Tree,
+    counts: Array,
+    nodes: Array,
+    redundancy: float,
+    present_only: bool,
 ) -> Array:
     """Return the bits that it takes to state each rule of a pool."""
     if not len(counts):
         return np.empty(0)
-    outcome, n_categories = outcome_costs(pool)
+    outcome, n_categories = outcome_costs(pool, present_only)
     naming = entr(outcome / (outcome.sum() or 1)).sum() / np.log(2)
     tests = tree.parent[nodes]
     features = tree.feature[tests]

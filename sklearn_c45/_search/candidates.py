@@ -13,6 +13,9 @@ from .._fitting import draw_seed
 from .._growing import GROWTH_PARAMETERS
 from .._pruning import needs_validation, simplifying_parameters
 
+# All that decides the sample of a fold.
+DATA_PARAMETERS = ("categorical_features", "sample_weight_type", "class_weight")
+
 
 class Candidate(NamedTuple):
     """A point of the grid."""
@@ -45,7 +48,7 @@ def make_families(candidates: list[Candidate], has_validation: bool) -> list[Fam
     """Group candidates with valid parameters by the tree that they grow."""
 
     def growth_key(options: C45Classifier) -> Hashable:
-        names = ["categorical_features", "class_weight", *GROWTH_PARAMETERS]
+        names = [*DATA_PARAMETERS, *GROWTH_PARAMETERS]
         holds_out = needs_validation(options) and not has_validation
         if holds_out:
             names.append("validation_fraction")

@@ -13,7 +13,7 @@ from sklearn.utils import _safe_indexing, indexable
 
 from .._classifier import C45Classifier
 from .._inputs import (
-    case_weights,
+    are_counts,
     count_rows,
     encode_labels,
     for_metrics,
@@ -21,6 +21,7 @@ from .._inputs import (
     read_rows,
     read_weights,
     take_rows,
+    weigh_rows,
 )
 from .._kernels.sample import Sample
 from .._kernels.table import Table
@@ -76,12 +77,25 @@ class Data:
             for train, test in splitter.split(self.X, y, **metadata)
         ]
 
+    def check_weights(self, options: C45Classifier) -> None:
+        """Ask what the weights mean, if that is unclear, before every fold does."""
+        if self.sample_weight is not None:
+            are_counts(self.sample_weight, options.sample_weight_type)
+
+    def weighted(self, options: C45Classifier) -> tuple[Training, Sample]:
+        """Return all the rows, weighted as a candidate would weigh them."""
+        encoding = self.read(options)
+        rows = np.arange(len(self.labels))
+        training = _reweigh(encoding.training, rows, self.sample_weight, options)
+        return training, training.sample(encoding.dataset)
+
     def read(self, options: C45Classifier) -> Encoding:
         """Return all the rows, read once for each choice of categorical columns."""
         key = key_of(options, ["categorical_features"])
         if key not in self.encodings:
             unweighted = copy(options)
-            unweighted.class_weight = None
+            # A row that is negligible among all may count in a fold.
+            unweighted.class_weight, unweighted.sample_weight_type = None, "frequency"
             self.encodings[key] = Encoding(
                 Training.read(unweighted, self.X, self.y, self.sample_weight)
             )
@@ -138,7 +152,7 @@ class Fold:
             X, y = take_rows(data.X, train), _safe_indexing(data.y, train)
             self.training = Training.read(options, X, y, given)
             dataset = self.training.encode()
-        self.sample = Sample(dataset, self.training.weights)
+        self.sample = self.training.sample(dataset)
         self.validation: Validation | None = read_validation(
             self.training, "C45Classifier", **data.validation_data
         )
@@ -164,7 +178,11 @@ def _reweigh(
 ) -> Training:
     sample_weight = np.zeros(len(training.labels))
     sample_weight[train] = 1 if given is None else read_weights(given, len(train))
-    weights = case_weights(
-        sample_weight, training.labels, training.classes, options.class_weight
+    weights, units = weigh_rows(
+        sample_weight,
+        options.sample_weight_type,
+        training.labels,
+        training.classes,
+        options.class_weight,
     )
-    return replace(training, sample_weight=sample_weight, weights=weights)
+    return replace(training, sample_weight=sample_weight, weights=weights, units=units)

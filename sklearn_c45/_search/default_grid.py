@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._inputs import Values
+from .._kernels.sample import Sample
 from .._training import Training
 
 # Grouping is cubic in a column's categories, and binary tests peel them off one by one.
@@ -15,7 +16,7 @@ MOST_CATEGORIES_TO_DIVIDE = 200
 MOST_CASES_FOR_LONE_LEAVES = 2000
 
 
-def default_grid(training: Training) -> dict[str, list[Any]]:
+def default_grid(training: Training, sample: Sample) -> dict[str, list[Any]]:
     """Return the choices that can matter for these data.
 
     The first of equal scores wins, so the values that give simpler trees come first.
@@ -31,7 +32,7 @@ def default_grid(training: Training) -> dict[str, list[Any]]:
         grid["min_cases"].append(1)
     if n_categories.min() < 0:
         grid["mdl_correction"] = [True, False]
-    if 2 < n_categories.max() <= MOST_CATEGORIES_TO_DIVIDE:
+    if 2 < sample.most_categories <= MOST_CATEGORIES_TO_DIVIDE:
         grid["categorical_split"] = ["binary", "grouped", "multiway"]
     if _has_unknown(training.values, weights):
         grid["missing_strategy"] = ["fractional", "branch"]

@@ -201,7 +201,7 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
         splits = data.splits(self.cv, split_params)
         grid = self.param_grid
         if grid is None:
-            grid = default_grid(data.read(estimator).training)
+            grid = default_grid(*data.weighted(estimator))
         points = list(ParameterGrid(grid))
         if not (points and splits):
             raise ValueError("There is nothing to fit: param_grid or cv is empty.")

@@ -17,7 +17,7 @@ from .._parameters import check_parameters
 from .._progress import with_progress
 from .._pruning.cost_complexity import WeakestLinks
 from .._threads import check_stopped, count_threads, until_stopped
-from .candidates import Family, key_of, make_candidates, make_families
+from .candidates import DATA_PARAMETERS, Family, key_of, make_candidates, make_families
 from .data import Data, Fold, Split
 from .scoring import Fitted, Metric, Subtrees, score_all
 
@@ -69,6 +69,8 @@ class Trial:
         """Return the outcomes, by candidate and then by split."""
         outcomes: list[list[Outcome]] = [[] for _ in points]
         valid = []
+        if not any("sample_weight_type" in point for point in points):
+            self.data.check_weights(estimator)
         for candidate in make_candidates(estimator, points):
             if "categorical_features" not in points[candidate.position]:
                 self.data.read(candidate.options)  # A fault in X is no candidate's.
@@ -112,7 +114,7 @@ class Trial:
         for family in families:
             check_stopped()
             start = perf_counter()
-            key = key_of(family.options, ["categorical_features", "class_weight"])
+            key = key_of(family.options, DATA_PARAMETERS)
             try:
                 if key not in folds:
                     folds[key] = Fold(self.data, split, family.options)

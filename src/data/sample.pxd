@@ -11,7 +11,10 @@ cdef class Sample:
     cdef readonly int32_t n_cases  # the rows of positive weight
     cdef readonly int32_t n_classes  # that have weight
     cdef readonly double weight
-    cdef double redundancy
+    cdef readonly object units  # by row, or None if all are 1
+    cdef const double* row_units
+    cdef readonly double least_unit, greatest_unit
+    cdef readonly double n_independent  # cases: the sum of the weights over their units
     cdef vector[uint8_t] takes_part  # by id
     cdef vector[uint8_t] has_bin
     cdef vector[int32_t] n_present  # for each feature: the categories that have cases
@@ -19,9 +22,23 @@ cdef class Sample:
     cdef vector[int64_t] absent_keys
 
     cdef int _weigh_rows(self) except -1 nogil
+    cdef void _measure_units(self) noexcept nogil
     cdef void _find_bins(self, const Feature* feature) noexcept nogil
     cdef int _find_categories(self, int32_t index) except -1 nogil
 
 
 cdef inline double weight_of(Sample sample, int32_t row) noexcept nogil:
     return 1.0 if sample.row_weights == NULL else sample.row_weights[row]
+
+
+cdef inline double unit_of(Sample sample, int32_t row) noexcept nogil:
+    return 1.0 if sample.row_units == NULL else sample.row_units[row]
+
+
+cdef inline int32_t counted_categories(
+    Sample sample, size_t feature, bint present_only
+) noexcept nogil:
+    """Return a feature's categories, or those that have cases; -1 if it is numeric."""
+    if present_only and sample.n_categories[feature] >= 0:
+        return sample.n_present[feature]
+    return sample.n_categories[feature]

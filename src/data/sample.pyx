@@ -1,14 +1,25 @@
 """A data set with weights: a fold, a hold-out, a bootstrap or a round of boosting."""
 
 cimport cython
+from libc.float cimport DBL_MIN
 from libc.math cimport INFINITY
 from libc.string cimport memchr, memset
 
 import numpy as np
 
+from sklearn_c45._kernels.comparing cimport larger, smaller
 from sklearn_c45._kernels.dataset cimport BINS
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.tree cimport absent_key
+
+
+cdef const double* frozen(array, int32_t n_rows) except NULL:
+    """Make an array of a number for each row read-only, and point to its start."""
+    cdef const double[::1] view = array
+    array.flags.writeable = False
+    if view.shape[0] != n_rows:
+        raise ValueError("There must be one weight for each row.")
+    return &view[0]
 
 
 @cython.final
@@ -18,23 +29,24 @@ cdef class Sample:
     A row of weight 0 leaves no trace: whatever a tree takes from the training set as a
     whole is found here, from the other rows.
 
-    ``redundancy`` is the weight that counts as one independent case when gains are
-    corrected for chance. It is above 1 if the weights come from resampling.
+    A row's *unit* is the weight of one independent case of it. A row that was seen three
+    times has weight 3 and unit 1. One that was seen once, and then drawn three times or
+    made three times as important, has weight 3 and unit 3.
     """
 
-    def __cinit__(self, Dataset dataset not None, weights=None, double redundancy=1.0):
-        cdef const double[::1] view
+    def __cinit__(self, Dataset dataset not None, weights=None, units=None):
         cdef int32_t index
         cdef int64_t work = 0
-        self.dataset, self.redundancy = dataset, redundancy
+        self.dataset = dataset
         if weights is not None:
-            view = self.weights = np.array(weights, np.float64)
-            self.weights.flags.writeable = False
-            if view.shape[0] != dataset.n_rows:
-                raise ValueError("There must be one weight for each row.")
-            self.row_weights = &view[0]
+            self.weights = np.array(weights, np.float64)
+            self.row_weights = frozen(self.weights, dataset.n_rows)
+        if units is not None:
+            self.units = np.array(units, np.float64)
+            self.row_units = frozen(self.units, dataset.n_rows)
         with nogil:
             self._weigh_rows()
+            self._measure_units()
             self.has_bin.resize(dataset.n_bins)
             self.n_present.resize(dataset.features.size())
             self.n_categories.resize(dataset.features.size(), -1)
@@ -44,6 +56,11 @@ cdef class Sample:
                     poll(&work, dataset.n_rows)
                 if dataset.features[index].n_categories >= 0:
                     self._find_categories(index)
+
+    @property
+    def most_categories(self):
+        """The most categories that have cases in any one column."""
+        return max(self.n_present)
 
     cdef int _weigh_rows(self) except -1 nogil:
         cdef const int32_t* starts = self.dataset.class_starts.data()
@@ -71,6 +88,20 @@ cdef class Sample:
             with gil:
                 raise ValueError("Weights must be finite, not negative and not all 0.")
         return 0
+
+    cdef void _measure_units(self) noexcept nogil:
+        cdef int32_t row
+        cdef double weight, unit
+        if self.row_units == NULL:
+            self.least_unit = self.greatest_unit = 1.0
+            self.n_independent = self.weight
+            return
+        self.least_unit = INFINITY
+        for row in range(self.dataset.n_rows):
+            weight, unit = weight_of(self, row), self.row_units[row]
+            self.least_unit = smaller(self.least_unit, unit if weight else INFINITY)
+            self.greatest_unit = larger(self.greatest_unit, unit if weight else 0.0)
+            self.n_independent += weight / larger(unit, DBL_MIN)
 
     cdef void _find_bins(self, const Feature* feature) noexcept nogil:
         cdef uint8_t* has_bin = &self.has_bin[feature.first_bin]

@@ -56,7 +56,6 @@ def score_columns(Sample sample not None, weights, Settings settings):
             "split_information": offer.split_information,
             "stands": offer.stands,
             "eligible": is_eligible(chooser, &offer),
-            "many_valued": <bint>chooser.many_valued[offer.feature],
         }
     varying = {cases.lists[index].feature for index in range(cases.lists.size())}
     for index in range(cases.histograms.size()):
@@ -67,5 +66,6 @@ def score_columns(Sample sample not None, weights, Settings settings):
         "tests": tests_of(chooser, &cases),
         "best": winner.feature if winner.feature >= 0 else None,
         "splits": splits,
+        "mean_gain": chooser.mean_gain,
         "least_gain": chooser.least_gain,
     }

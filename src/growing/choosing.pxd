@@ -4,6 +4,7 @@ from libcpp.vector cimport vector
 from sklearn_c45._kernels.buffer cimport Buffer
 from sklearn_c45._kernels.cases cimport Cases, Cell
 from sklearn_c45._kernels.categories cimport Breakdown
+from sklearn_c45._kernels.chance cimport LeftOut
 from sklearn_c45._kernels.crew cimport Crew
 from sklearn_c45._kernels.cuts cimport CutFinder
 from sklearn_c45._kernels.grouping cimport Grouper
@@ -11,6 +12,7 @@ from sklearn_c45._kernels.offer cimport Offer
 from sklearn_c45._kernels.sample cimport Sample
 from sklearn_c45._kernels.settings cimport Settings
 from sklearn_c45._kernels.tree cimport Route
+from sklearn_c45._kernels.two_groups cimport Ordering
 
 
 cdef class Chooser:
@@ -24,12 +26,19 @@ cdef class Chooser:
     cdef CutFinder cuts
     cdef Grouper grouper
     cdef Breakdown breakdown
-    cdef vector[uint8_t] many_valued
+    cdef Ordering ordering
+    cdef LeftOut left_out
+    # By feature:
+    cdef vector[int32_t] n_categories  # those that count; -1 if it is numeric
+    cdef vector[uint8_t] many_valued  # its gain is as a rule left out of the mean
+    cdef vector[uint8_t] corrected  # it loses the gain that it has by chance
+    cdef bint any_corrected
     cdef vector[Offer] offers, candidates
     cdef vector[Route] routes
     cdef vector[uint64_t] draws  # each ends in the number of its column
     cdef Buffer[Cell] cells
     cdef vector[Cell] listed  # by label
+    cdef double mean_gain
     cdef double least_gain  # that makes an offer eligible
     cdef int64_t work
 

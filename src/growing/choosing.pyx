@@ -1,7 +1,7 @@
 """Collects the offers of a node's columns, and chooses among them."""
 
 cimport cython
-from libc.math cimport INFINITY, M_LN2
+from libc.math cimport INFINITY, NAN
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 from libcpp.algorithm cimport sort
@@ -12,17 +12,24 @@ from sklearn_c45._kernels.cases cimport (
 from sklearn_c45._kernels.categories cimport (
     break_down, multiway_gain, offer_binary, offer_multiway,
 )
+from sklearn_c45._kernels.chance cimport share_beyond_chance
 from sklearn_c45._kernels.comparing cimport at_least, larger
 from sklearn_c45._kernels.crew cimport share
 from sklearn_c45._kernels.dataset cimport SPARSE_LIST
 from sklearn_c45._kernels.interrupts cimport poll
+from sklearn_c45._kernels.sample cimport counted_categories
 from sklearn_c45._kernels.tree cimport LEAF
+from sklearn_c45._kernels.two_groups cimport offer_two_groups
 
 cdef extern from "<algorithm>" namespace "std" nogil:
     void rotate(Cell*, Cell*, Cell*)
 
 cdef enum:
-    MANY_CATEGORIES = 50  # from here on, the cardinality correction applies
+    # The cardinality correction applies to a column of many categories, and to one of
+    # several that have few cases each.
+    MANY_CATEGORIES = 50
+    SEVERAL_CATEGORIES = 10
+    FEW_CASES = 100
     FEW_DRAWS = 8
 
 
@@ -75,46 +82,49 @@ cdef Histogram cells_of(
     return Histogram(first, cell - first, last - first, column.feature)
 
 
-cdef double share_beyond_chance(
-    Chooser self, const Cases* cases, const Histogram* histogram
-) except? -1 nogil:
-    """Return the part of the gain that a column of noise would not have had."""
-    cdef Breakdown* column = &self.breakdown
-    break_down(column, cases, histogram, False, self.settings.missing_branch)
-    cdef int32_t index, n_classes = 0, n_cells = histogram.n_known
-    if column.has_missing:
-        n_cells = histogram.n_cells
-    for index in range(n_cells):
-        n_classes += not self.listed[histogram.cells[index].label].count
-        self.listed[histogram.cells[index].label].count = 1
-    for index in range(n_cells):
-        self.listed[histogram.cells[index].label].count = 0
-    cdef double n_branches = column.categories.size() + column.has_missing
-    cdef double gain = multiway_gain(column)
-    cdef double by_chance = (n_branches - 1) * (n_classes - 1) / (cases.weight * M_LN2)
-    cdef double kept = gain - by_chance * self.sample.redundancy
-    return kept / gain if kept > self.settings.tolerance else 0.0
+cdef int offer_groups_or_multiway(
+    Chooser self, const Breakdown* column, double kept, Offer* offer
+) except -1 nogil:
+    """Offer two groups, unless they have less than half of the gain that is kept."""
+    offer_two_groups(&self.ordering, column, &self.settings, offer, self.routes)
+    if 2 * offer.gain < kept * multiway_gain(column) - self.settings.tolerance:
+        self.routes.resize(offer.first_route)
+        offer.kind = LEAF
+        offer_multiway(column, &self.settings, offer, self.routes)
+    return 0
 
 
 cdef int offer_categories(
-    Chooser self, const Cases* cases, const Histogram* histogram, Offer* offer
+    Chooser self, const Cases* cases, const Histogram* histogram,
+    const SortedList* source, Offer* offer,
 ) except -1 nogil:
+    """Make a categorical column's offer, from the histogram of a list or of bins."""
     cdef const Settings* settings = &self.settings
     cdef Breakdown* column = &self.breakdown
     cdef double kept = 1.0
-    cdef bint corrects = settings.cardinality_correction and (
-        self.sample.n_present[offer.feature] >= MANY_CATEGORIES
+    cdef bint may_group = (
+        settings.auto_split and self.n_categories[offer.feature] >= SEVERAL_CATEGORIES
     )
-    if corrects:
-        kept = share_beyond_chance(self, cases, histogram)
+    cdef bint measures = self.corrected[offer.feature] or (
+        may_group and settings.cardinality_correction
+    )
+    if measures:
+        break_down(column, cases, histogram, False, settings.missing_branch)
+        kept = share_beyond_chance(
+            &self.left_out, self.sample, column, histogram, source
+        )
+        if kept == 0 and not self.corrected[offer.feature]:
+            kept, may_group = 1.0, False  # one category against the rest is still safe
         if kept == 0 and not self.thorough:
             return 0
-    if not corrects or settings.gini:
+    if not measures or settings.gini:
         break_down(column, cases, histogram, settings.gini, settings.missing_branch)
     offer.has_missing, offer.first_route = column.has_missing, self.routes.size()
-    if settings.binary:
+    if may_group and column.categories.size() > 2:
+        offer_groups_or_multiway(self, column, kept, offer)
+    elif settings.binary or settings.auto_split:
         offer_binary(column, settings, offer, self.routes, self.candidates)
-    elif settings.grouped and self.sample.n_categories[offer.feature] >= 3 and kept:
+    elif settings.grouped and self.n_categories[offer.feature] >= 3 and kept:
         self.grouper.make_offer(column, offer, self.routes)
     else:
         offer_multiway(column, settings, offer, self.routes)
@@ -135,6 +145,7 @@ cdef inline int32_t feature_of(const Cases* cases, size_t column) noexcept nogil
 cdef int collect_offer(Chooser self, const Cases* cases, size_t column) except -1 nogil:
     cdef Offer offer
     cdef Histogram histogram
+    cdef const SortedList* source = NULL
     memset(&offer, 0, sizeof(offer))
     offer.feature, offer.column = feature_of(cases, column), column
     cdef bint numeric = self.sample.n_categories[offer.feature] < 0
@@ -145,10 +156,11 @@ cdef int collect_offer(Chooser self, const Cases* cases, size_t column) except -
         histogram = Histogram(NULL, 0, cases.lists[column].length, offer.feature)
         self.cuts.offer_list(&cases.lists[column], &offer)
     else:
-        self.cells.provide(cases.lists[column].length + cases.classes.size() + 1)
-        histogram = cells_of(self, cases, &cases.lists[column], numeric)
+        source = &cases.lists[column]
+        self.cells.provide(source.length + cases.classes.size() + 1)
+        histogram = cells_of(self, cases, source, numeric)
     if not numeric:
-        offer_categories(self, cases, &histogram, &offer)
+        offer_categories(self, cases, &histogram, source, &offer)
     elif histogram.cells != NULL:
         self.cuts.offer_cells(&histogram, &offer)
     if offer.stands or self.thorough and offer.kind != LEAF:
@@ -240,8 +252,13 @@ cdef int collect_offers(
     return 0
 
 
-cdef double least_eligible_gain(Chooser self) noexcept nogil:
-    """Return the mean gain, without many-valued columns, less a little."""
+cdef double mean_gain(Chooser self) noexcept nogil:
+    """Return the mean gain of the offers that count in it, or NaN if there are none.
+
+    A many-valued column counts only if it is corrected, and gains more than twice as
+    much as all the ordinary ones together. It then shuts those out, and is tested before
+    they can divide its categories' few cases. Otherwise they may go first.
+    """
     cdef double total = 0.0
     cdef int32_t count = 0
     cdef Offer offer
@@ -249,7 +266,20 @@ cdef double least_eligible_gain(Chooser self) noexcept nogil:
         if offer.stands and not self.many_valued[offer.feature]:
             total += offer.gain
             count += 1
-    return total / count - 0.001 - self.settings.tolerance if count else INFINITY
+    cdef double dominant = 2 * total + self.settings.tolerance
+    if self.any_corrected:
+        for offer in self.offers:
+            if offer.stands and self.corrected[offer.feature] and offer.gain > dominant:
+                total += offer.gain
+                count += 1
+    return total / count if count else NAN
+
+
+cdef double least_eligible_gain(Chooser self) noexcept nogil:
+    if self.mean_gain == self.mean_gain:
+        return self.mean_gain - 0.001 - self.settings.tolerance
+    # With nothing to average, Release 8 makes a leaf.
+    return -INFINITY if self.settings.cardinality_correction else INFINITY
 
 
 cdef inline double score_of(Chooser self, const Offer* offer) noexcept nogil:
@@ -258,14 +288,40 @@ cdef inline double score_of(Chooser self, const Offer* offer) noexcept nogil:
     return offer.gain / (offer.split_information if self.settings.gain_ratio else 1.0)
 
 
+cdef int classify_columns(Chooser self) except -1:
+    """Find the columns that have many categories, by C4.5's rule and by our own."""
+    cdef Settings settings = self.settings
+    cdef Sample sample = self.sample
+    cdef bint corrected, many_valued, all_many_valued = True
+    cdef int32_t count
+    cdef size_t feature
+    for feature in range(sample.n_categories.size()):
+        count = counted_categories(sample, feature, settings.cardinality_correction)
+        corrected = count >= MANY_CATEGORIES or (
+            count >= SEVERAL_CATEGORIES
+            and not at_least(sample.n_independent, FEW_CASES * count, settings.tolerance)
+        )
+        many_valued = count >= 0 and at_least(
+            10.0 * count, 3 * sample.weight, settings.tolerance
+        )
+        self.n_categories.push_back(count)
+        self.corrected.push_back(corrected & settings.cardinality_correction)
+        self.many_valued.push_back(many_valued & (not settings.grouped))
+        self.any_corrected |= self.corrected.back()
+        all_many_valued &= many_valued
+    for feature in range(sample.n_categories.size()):
+        self.many_valued[feature] &= not all_many_valued
+        self.many_valued[feature] |= self.corrected[feature]
+    return 0
+
+
 @cython.final
 cdef class Chooser:
     def __cinit__(
         self, Sample sample not None, Settings settings, bint thorough=False,
         Crew crew=None,
     ):
-        cdef int32_t n_labels = sample.dataset.n_classes, n_categories
-        cdef bint many_valued, all_many_valued = True
+        cdef int32_t n_labels = sample.dataset.n_classes
         self.sample, self.settings, self.thorough = sample, settings, thorough
         self.crew = crew or Crew(1)
         self.assistants = [None] * self.crew.n_threads
@@ -274,14 +330,7 @@ cdef class Chooser:
             self.grouper = Grouper(settings)
         self.breakdown.known.resize(n_labels)
         self.listed.resize(n_labels)
-        for n_categories in sample.n_categories:
-            many_valued = n_categories >= 0 and at_least(
-                10.0 * n_categories, 3 * sample.weight, settings.tolerance
-            )
-            self.many_valued.push_back(many_valued)
-            all_many_valued &= many_valued
-        if all_many_valued or settings.grouped:
-            self.many_valued.assign(self.many_valued.size(), False)
+        classify_columns(self)
 
     cdef int choose(
         self, const Cases* cases, uint64_t seed, Offer* winner
@@ -291,6 +340,7 @@ cdef class Chooser:
         cdef const Offer* offer
         cdef size_t index
         collect_offers(self, cases, seed)
+        self.mean_gain = mean_gain(self)
         self.least_gain = least_eligible_gain(self)
         for index in range(self.offers.size()):
             best = larger(score_of(self, &self.offers[index]), best)

@@ -7,6 +7,7 @@ cdef struct Settings:
     bint j48
     bint grouped
     bint binary
+    bint auto_split
     bint missing_branch
     bint midpoint
     bint threshold_cost

@@ -247,6 +247,11 @@ cdef class Predictor:
         result = np.empty((table.n_rows, len(self.trees)), np.intp)
         return self._run(_fill_leaves, table, result, n_threads)
 
+    def sole_leaves(self, Table table not None, Py_ssize_t n_threads=1):
+        """Return the leaf of the first tree that gets all of each row, or -1."""
+        result = np.full(table.n_rows, -1, np.intp)
+        return self._run(_fill_sole_leaves, table, result, n_threads)
+
     cdef inline int _start(self, Walk walk, const Member* member) except -1 nogil:
         return walk.start(<Tree>member.tree, &self.steps[member.first_node])
 
@@ -313,10 +318,16 @@ def _fill_probabilities(
     Py_ssize_t start, Py_ssize_t stop,
 ):
     cdef Walk walk = new_walk(table, &self.features, self.members.size() > FEW_TREES)
+    cdef double* block
+    cdef Py_ssize_t index
     with nogil:
         while start < stop:
             walk.load(start, min(self.block, stop - start))
-            self._add_trees(walk, &result[start, 0], True)
+            block = &result[start, 0]
+            self._add_trees(walk, block, True)
+            # A sum of shares can round to just above 1.
+            for index in range(walk.n_rows * self.n_classes):
+                block[index] = smaller(block[index], 1.0)
             start += self.block
 
 
@@ -345,6 +356,25 @@ def _fill_classes(
                         probabilities, self.n_classes, self.tolerance
                     )
                     memset(probabilities, 0, self.n_classes * sizeof(double))
+            start += self.block
+
+
+def _fill_sole_leaves(
+    Predictor self, Table table, Py_ssize_t[::1] result,
+    Py_ssize_t start, Py_ssize_t stop,
+):
+    cdef Walk walk = new_walk(table, &self.features, False)
+    cdef Walker arrival
+    cdef Py_ssize_t index
+    with nogil:
+        while start < stop:
+            walk.load(start, min(self.block, stop - start))
+            self._start(walk, &self.members[0])
+            while walk.n_waiting:
+                for index in range(self._advance(walk, &self.members[0])):
+                    arrival = walk.arrivals[index]
+                    if arrival.weight == 1:
+                        result[start + arrival.row] = arrival.node
             start += self.block
 
 

@@ -26,6 +26,9 @@ cdef extern from "<cmath>" namespace "std" nogil:
 cdef enum:
     # Taking only the newest walkers bounds memory when unknown values multiply them.
     MOST_MOVING = 1 << 14
+    # With this many waiting, few move at once, so that the rest grows little with depth.
+    MANY_WAITING = 1 << 20
+    FEW_MOVING = 64
     SMALLEST_CROWD = 8
     SMALLEST_SORTED_CROWD = 24
     MOST_TABLED = 128
@@ -219,6 +222,12 @@ cdef void copy_rows(
         index += 1
 
 
+cdef inline double value_of(Walk walk, const Step* step, int32_t row) noexcept nogil:
+    cdef const Lane* lane = &walk.lanes[step.slot]
+    cdef const char* place = lane.data + row * lane.stride
+    return (<const float*>place)[0] if walk.all_float32 else (<const double*>place)[0]
+
+
 @cython.final
 cdef class Walk:
     cdef int load(self, Py_ssize_t first_row, Py_ssize_t n_rows) except -1 nogil:
@@ -270,12 +279,13 @@ cdef class Walk:
 
     cdef Py_ssize_t advance(self, Tree tree, const Step* steps) except -1 nogil:
         """Move the waiting walkers on, and return how many arrived at leaves."""
-        cdef Py_ssize_t n_moving = min(self.n_waiting, MOST_MOVING)
+        cdef Py_ssize_t most = (
+            MOST_MOVING if self.n_waiting < MANY_WAITING else FEW_MOVING
+        )
+        cdef Py_ssize_t n_moving = min(self.n_waiting, most)
         cdef Py_ssize_t n_waiting = self.n_waiting - n_moving, n_arrived = 0, index
         cdef Walker* moving = &self.waiting[n_waiting]
         cdef const Lane* lanes = self.lanes.data()
-        cdef const Lane* lane
-        cdef const char* place
         cdef const Node* node
         cdef Walker walker
         cdef int32_t branch, child
@@ -291,25 +301,32 @@ cdef class Walk:
 
         # Sort the stopped walkers into those at leaves and those at tests.
         self.moving.provide(n_moving)
+        self.branches.provide(n_moving)
         moving = self.moving.data()
+        cdef int32_t* moving_branches = self.branches.data()
         for index in range(n_moving):
             walker = stopped[index]
             moving[index - n_arrived] = walker
             stopped[n_arrived] = walker
             n_arrived += steps[walker.node].first_child == 0
 
-        for index in range(n_moving - n_arrived):
-            walker = moving[index]
+        # Those whose branches might make too many new walkers wait for a later turn.
+        cdef Py_ssize_t first = n_moving - n_arrived, n_new = 0
+        while first and n_new < 4 * most:
+            first -= 1
+            walker = moving[first]
             node = &tree.nodes[walker.node]
-            if self.waiting.size() < <size_t>(n_waiting + node.n_children):
-                self.waiting.resize(2 * (n_waiting + node.n_children))
-            lane = &lanes[steps[walker.node].slot]
-            place = lane.data + walker.row * lane.stride
-            value = (
-                (<const float*>place)[0] if self.all_float32
-                else (<const double*>place)[0]
-            )
-            branch = branch_of(tree, node, value, False)
+            value = value_of(self, &steps[walker.node], walker.row)
+            moving_branches[first] = branch = branch_of(tree, node, value, False)
+            n_new += node.n_children if branch == SPREAD else 1
+        if self.waiting.size() < <size_t>(n_waiting + first + n_new):
+            self.waiting.resize(2 * (n_waiting + first + n_new))
+        memcpy(self.waiting.data() + n_waiting, moving, first * sizeof(Walker))
+        n_waiting += first
+
+        for index in range(first, n_moving - n_arrived):
+            walker, branch = moving[index], moving_branches[index]
+            node = &tree.nodes[walker.node]
             if branch != SPREAD:
                 walker.node = node.first_child + branch
                 self.waiting[n_waiting] = walker

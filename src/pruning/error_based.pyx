@@ -37,6 +37,11 @@ from sklearn_c45._kernels.tree cimport (
 cdef double PREFERENCE = 0.1  # the errors that a simpler tree is forgiven
 MOVERS_IN_A_BLOCK = 4096
 
+cdef enum:
+    # A branch is not raised if more tests than this, on one path through it, share out
+    # cases. A trial sends those cases down again, so a long chain would take cubic time.
+    MOST_SPREADING_TESTS = 40
+
 cdef struct Range:
     size_t start
     int32_t count
@@ -309,12 +314,18 @@ cdef class Pruner:
         cdef int32_t child, largest = node.first_child + frame.largest
         cdef double as_subtree = 0.0, as_raised = INFINITY
         cdef double tolerance = self.tree.tolerance
+        cdef int32_t n_spreading = 0
         for child in range(node.first_child, node.first_child + node.n_children):
             as_subtree += self.rerouter.accounts[child].estimate
+            n_spreading = max(n_spreading, self.rerouter.accounts[child].n_spreading)
             add_node(&self.tallier, self.tree, &self.tree.nodes[child])
         cdef double as_leaf = self.record(node)
-        # Raising a leaf is the same as cutting.
-        if self.trial is not None and self.tree.nodes[largest].kind != LEAF:
+        n_spreading += self.unknowns.size() > frame.first_unknown
+        if (
+            self.trial is not None
+            and self.tree.nodes[largest].kind != LEAF  # or raising would be cutting
+            and self.rerouter.accounts[largest].n_spreading <= MOST_SPREADING_TESTS
+        ):
             as_raised = self.try_raising(&frame, largest, as_subtree + PREFERENCE)
         else:
             self.share_unknowns(&frame, 1.0)
@@ -324,10 +335,10 @@ cdef class Pruner:
 
         node = &self.tree.nodes[frame.node]
         cdef Account* account = &self.rerouter.accounts[frame.node]
-        account.estimate = as_subtree
+        account.estimate, account.n_spreading = as_subtree, n_spreading
         if at_least(smaller(as_raised, as_subtree) + PREFERENCE, as_leaf, tolerance):
             make_leaf(node)
-            account.estimate = as_leaf
+            account.estimate, account.n_spreading = as_leaf, 0
         elif as_raised < INFINITY and at_least(
             as_subtree + PREFERENCE, as_raised, tolerance
         ):

@@ -15,7 +15,7 @@ from sklearn_c45._kernels.bits cimport bit, bits_within
 from sklearn_c45._kernels.comparing cimport larger
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.outcomes cimport Outcome, Scale, count_cells, find_cells
-from sklearn_c45._kernels.sample cimport weight_of
+from sklearn_c45._kernels.sample cimport unit_of, weight_of
 from sklearn_c45._kernels.table cimport Column, value_at
 from sklearn_c45._kernels.tree cimport Node, Tree
 
@@ -27,6 +27,14 @@ cdef enum:
     WEIGHT_BITS = 50
     MOST_RANGES_COMPARED = 4  # with more, each case's cell is looked up in a table
     WORDS_KEPT = 1 << 23  # of the covers that wait for a later use
+
+
+cdef inline double rounded(double weight, double unit, double step) noexcept nogil:
+    """Return a positive multiple of the step, rounding each of a row's cases alike.
+
+    A row of weight 3 then weighs exactly what three rows do.
+    """
+    return step * larger(rint(rint(unit / step) * (weight / unit)), 1.0)
 
 
 cdef inline void widen(Extent* extent, Extent other) noexcept nogil:
@@ -83,8 +91,8 @@ cdef class Cases:
         cdef Py_ssize_t position
         cdef int32_t row, label
         cdef int exponent
-        frexp(sample.weight, &exponent)
-        cdef double weight, unit = ldexp(1.0, exponent - WEIGHT_BITS)
+        frexp(sample.weight + 0.3, &exponent)  # a whole total may be a power of 2
+        cdef double weight, step = ldexp(1.0, exponent - WEIGHT_BITS)
         self.class_starts.resize(tree.n_classes)
         self.class_stops.resize(tree.n_classes)
         self.class_weights.resize(tree.n_classes)
@@ -93,7 +101,7 @@ cdef class Cases:
                 row = order[position]
                 weight, label = weight_of(sample, row), sample.dataset.labels[row]
                 if weight > 0:
-                    weight = unit * larger(rint(weight / unit), 1.0)
+                    weight = rounded(weight, unit_of(sample, row), step)
                     if not self.class_stops[label]:
                         self.class_starts[label] = self.rows.size()
                     self.rows.push_back(row)

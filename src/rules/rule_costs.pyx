@@ -10,7 +10,7 @@ from sklearn_c45._kernels.covers cimport Cases
 from sklearn_c45._kernels.dataset cimport BINS, Feature
 from sklearn_c45._kernels.interrupts cimport poll
 from sklearn_c45._kernels.rule_pool cimport Pool
-from sklearn_c45._kernels.sample cimport Sample, weight_of
+from sklearn_c45._kernels.sample cimport Sample, counted_categories, weight_of
 from sklearn_c45._kernels.table cimport Column, value_at
 
 
@@ -51,7 +51,7 @@ cdef double category_entropy(
     return entropy
 
 
-def outcome_costs(Pool pool not None):
+def outcome_costs(Pool pool not None, bint present_only):
     """Return each feature's cost, and its number of categories or -1."""
     cdef Cases cases = pool.cases
     cdef Sample sample = cases.sample
@@ -71,4 +71,6 @@ def outcome_costs(Pool pool not None):
                 n_values = count_values(sample, feature)
                 costs[index] = 1 + log2(n_values) / 2 if n_values > 1 else 0.0
             poll(&work, cases.count)
-    return costs.base, np.array(sample.n_categories)
+    return costs.base, np.array([
+        counted_categories(sample, index, present_only) for index in range(len(costs))
+    ])

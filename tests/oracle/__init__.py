@@ -11,7 +11,7 @@ from .error_based import prune_by_estimates
 from .growing import grow
 from .prediction import probabilities
 from .settings import Settings
-from .table import Cases, Schema, training_weights, weights_of_classes
+from .table import Cases, Schema, negligible_rows, training_weights, weights_of_classes
 
 
 class Oracle:
@@ -32,12 +32,19 @@ class Oracle:
         self.classes = np.unique(y)
         labels = np.searchsorted(self.classes, y)
         given = np.ones(len(y)) if sample_weight is None else sample_weight
-        class_weights = weights_of_classes(
-            settings.class_weight, self.classes, labels, given
-        )
-        weights = training_weights(given, class_weights[labels])
+        while True:
+            class_weights = weights_of_classes(
+                settings.class_weight, self.classes, labels, given
+            )
+            weights, units = training_weights(
+                given, class_weights[labels], settings.sample_weight_type
+            )
+            if units is not weights or not negligible_rows(weights).any():
+                break
+            given = given * ~negligible_rows(weights)
         self.schema = Schema(X, weights > 0, settings.categorical_features)
         self.training = self._cases(X, labels, weights)
+        self.training.table.units = units
 
         self.validation = None
         if X_val is not None:

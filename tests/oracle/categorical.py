@@ -2,25 +2,37 @@
 
 import numpy as np
 
+from .chance import count_categories, is_corrected, share_beyond_chance
 from .grouping import grouped_offer
 
-MANY_CATEGORIES = 50
 
+def categorical_offer(attribute, cases, training):
+    settings, feature = attribute.settings, attribute.feature
+    n_categories = training.table.columns[feature].n_categories
+    n_counted = count_categories(feature, training, settings)
+    may_group = settings.categorical_split == "auto" and n_counted >= 10
+    corrected = is_corrected(feature, training, settings)
+    kept = 1.0
+    if corrected or (may_group and settings.cardinality_correction):
+        kept = share_beyond_chance(attribute, cases)
+        if not kept and corrected:
+            return None
+        if not kept:
+            kept, may_group = 1.0, False
 
-def categorical_offer(attribute, training):
-    settings = attribute.settings
-    n_categories = training.table.columns[attribute.feature].n_categories
-    if settings.categorical_split == "binary":
+    if may_group and len(attribute.values) > 2:
+        offer = two_groups_offer(attribute, n_categories)
+        wanted = kept * attribute.gain(attribute.counts) - settings.tolerance
+        if 2 * (offer.gain if offer else 0) < wanted:
+            offer = multiway_offer(attribute, n_categories)
+    elif settings.categorical_split in ("binary", "auto"):
         offer = binary_offer(attribute, n_categories)
-    elif settings.categorical_split == "grouped" and n_categories >= 3:
+    elif settings.categorical_split == "grouped" and n_counted >= 3:
         offer = grouped_offer(attribute, n_categories)
     else:
         offer = multiway_offer(attribute, n_categories)
-
-    if offer and settings.cardinality_correction:
-        seen, _, _ = training.counts_by_value(attribute.feature)
-        if len(seen) >= MANY_CATEGORIES:
-            return discount_chance(offer, attribute)
+    if offer:
+        offer.gain *= kept
     return offer
 
 
@@ -51,15 +63,35 @@ def binary_offer(attribute, n_categories):
     return attribute.offer("BINARY", branches, groups=groups)
 
 
-def discount_chance(offer, attribute):
-    """Keep the part of the gain that a column of noise would not have had."""
-    counts = attribute.counts
-    if attribute.has_missing:
-        counts = np.vstack([counts, attribute.unknown])
-    freedom = (len(counts) - 1) * (np.count_nonzero(counts.sum(axis=0)) - 1)
-    charge = freedom / (attribute.weight * np.log(2))
-    gain = attribute.gain(attribute.counts, "entropy")
-    if gain - charge <= attribute.settings.tolerance:
+def order_categories(attribute):
+    """Return the positions of the categories, by their share of some of the classes."""
+    counts, settings = attribute.counts, attribute.settings
+    sizes, totals = counts.sum(axis=1), counts.sum(axis=0)
+    marked, seen = np.zeros((2, len(totals)), bool)
+    at_node = np.flatnonzero(totals + attribute.unknown)
+    for label in at_node:
+        sides = totals[marked].sum(), totals[seen & ~marked].sum()
+        marked[label], seen[label] = not settings.at_least(*sides), True
+    scores = np.rint(2**24 * counts[:, marked].sum(axis=1) / sizes)
+    if len(at_node) > 2:
+        marked = (scores - np.average(scores, weights=sizes) - 1) @ counts > 0
+        scores = np.rint(2**24 * counts[:, marked].sum(axis=1) / sizes)
+    return np.argsort(scores, kind="stable")
+
+
+def two_groups_offer(attribute, n_categories):
+    settings, order = attribute.settings, order_categories(attribute)
+    candidates = []
+    for cut in range(1, len(order)):
+        parts = order[:cut], order[cut:]
+        branches = np.array([attribute.counts[part].sum(axis=0) for part in parts])
+        if attribute.two_branches_reach(branches, settings.min_cases):
+            lighter = parts[0 if settings.at_least(*branches.sum(axis=1)[::-1]) else 1]
+            listed = sorted(map(int, attribute.values[lighter]))
+            rest = [code for code in range(n_categories) if code not in listed]
+            candidates.append(
+                attribute.offer("GROUPED", branches, groups=[listed, rest])
+            )
+    if not candidates:
         return None
-    offer.gain *= (gain - charge) / gain
-    return offer
+    return candidates[settings.first_best([offer.gain for offer in candidates])]

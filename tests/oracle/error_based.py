@@ -5,6 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from .tree import NO_BRANCH
+
 R8_CONFIDENCES = [0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1]
 R8_DEVIATES = [4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0]
 
@@ -47,6 +49,13 @@ def trial_estimate(node, cases, settings):
     )
 
 
+def count_spreading(node):
+    """Return the most tests on one path that share out a case."""
+    if node.split is None:
+        return 0
+    return node.spreads + max(map(count_spreading, node.children))
+
+
 def prune_by_estimates(node, cases, settings):
     """Prune the subtree in place, and return its estimated errors."""
     node.counts = cases.counts
@@ -66,13 +75,15 @@ def prune_by_estimates(node, cases, settings):
 
     largest = node.children[settings.heaviest(node.split.branch_weights(cases))[-1]]
     as_raised = inf
-    if settings.subtree_raising:
+    may_raise = settings.subtree_raising and count_spreading(largest) <= 40
+    node.spreads = (node.split.branches(cases) == NO_BRANCH).any()
+    if may_raise:
         as_raised = trial_estimate(largest, cases, settings)
 
     if settings.at_least(min(as_raised, as_subtree) + 0.1, as_leaf):
         node.cut()
         return as_leaf
-    if settings.subtree_raising and settings.at_least(as_subtree + 0.1, as_raised):
+    if may_raise and settings.at_least(as_subtree + 0.1, as_raised):
         node.label = largest.label
         node.split, node.children = largest.split, largest.children
         return prune_by_estimates(node, cases, settings)

@@ -1,22 +1,31 @@
 """Growing: every column makes its offer, and the best one divides the cases."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .categorical import categorical_offer
+from .chance import count_categories, is_corrected
 from .information import Attribute
 from .numeric import numeric_offer
 from .tree import Node
 
 
 def grow(training, settings):
+    if settings.min_cases <= 1:
+        lightest = training.table.units[training.rows].min()
+        least = max(min(settings.min_cases, lightest), 10 * settings.tolerance)
+        settings = replace(settings, min_cases=least)
     many_valued = many_valued_features(training, settings)
+    n_features = len(training.table.columns)
+    corrected = {f for f in range(n_features) if is_corrected(f, training, settings)}
 
     def grow_node(cases, depth):
         node = Node(cases.counts, settings.heaviest(cases.counts)[0])
         if must_be_leaf(cases, depth, settings):
             return node
         offers = collect_offers(cases, training, settings)
-        winner = choose(offers, many_valued, settings)
+        winner = choose(offers, many_valued | corrected, corrected, settings)
         if winner is None or winner.gain < settings.min_gain - settings.tolerance:
             return node
         node.split = winner.split
@@ -36,7 +45,10 @@ def must_be_leaf(cases, depth, settings):
         depth == settings.max_depth
         or settings.at_least(cases.counts.max(), cases.weight)
         or not settings.at_least(cases.weight, 2 * settings.min_cases)
-        or not settings.at_least(cases.weight, settings.min_samples_split)
+        or (
+            settings.min_samples_split > 2
+            and not settings.at_least(cases.weight, settings.min_samples_split)
+        )
     )
 
 
@@ -44,8 +56,11 @@ def collect_offers(cases, training, settings):
     offers = []
     for feature, column in enumerate(cases.table.columns):
         attribute = Attribute(feature, *cases.counts_by_value(feature), settings)
-        make_offer = numeric_offer if column.n_categories is None else categorical_offer
-        if offer := make_offer(attribute, training):
+        if column.n_categories is None:
+            offer = numeric_offer(attribute, training)
+        else:
+            offer = categorical_offer(attribute, cases, training)
+        if offer:
             offers.append(offer)
     return offers
 
@@ -57,16 +72,18 @@ def many_valued_features(training, settings):
         feature
         for feature, column in enumerate(columns)
         if column.n_categories is not None
-        and settings.at_least(10 * column.n_categories, 3 * training.weight)
+        and settings.at_least(
+            10 * count_categories(feature, training, settings), 3 * training.weight
+        )
     }
     if settings.categorical_split == "grouped" or len(features) == len(columns):
         return set()
     return features
 
 
-def choose(offers, many_valued, settings):
+def choose(offers, many_valued, corrected, settings):
     if settings.criterion == "gain_ratio":
-        offers = eligible_offers(offers, many_valued, settings)
+        offers = eligible_offers(offers, many_valued, corrected, settings)
         scores = [offer.gain / offer.split_information for offer in offers]
     else:
         scores = [offer.gain for offer in offers]
@@ -78,11 +95,15 @@ def choose(offers, many_valued, settings):
     return offers[best]
 
 
-def eligible_offers(offers, many_valued, settings):
+def eligible_offers(offers, many_valued, corrected, settings):
     gains = [offer.gain for offer in offers if offer.split.feature not in many_valued]
-    if not gains:
+    dominant = 2 * sum(gains) + settings.tolerance
+    gains += [
+        o.gain for o in offers if o.split.feature in corrected and o.gain > dominant
+    ]
+    if not gains and not settings.cardinality_correction:
         return []
-    least_gain = np.mean(gains) - 0.001 - settings.tolerance
+    least_gain = np.mean(gains or [-np.inf]) - 0.001 - settings.tolerance
     return [
         offer
         for offer in offers

@@ -28,6 +28,7 @@ class Settings:
     ccp_cost: str = "error"
     max_leaf_nodes: int | None = None
     smoothing: float = 0.0
+    sample_weight_type: str = "auto"
     class_weight: object = None
 
     @property

@@ -20,6 +20,7 @@ class Table:
     columns: list[Column]
     labels: np.ndarray
     n_classes: int
+    units: np.ndarray | None = None  # by row, of the training rows
 
 
 @dataclass
@@ -114,8 +115,20 @@ def weights_of_classes(class_weight, classes, labels, sample_weight):
     return np.array([(class_weight or {}).get(label, 1.0) for label in classes])
 
 
-def training_weights(sample_weight, class_weight_of_rows):
-    """Weights that average below 1 are shares, and class weights are relative."""
-    weights = sample_weight / min(1.0, sample_weight[sample_weight > 0].mean())
-    reweighted = weights * class_weight_of_rows
-    return reweighted * (weights.sum() / reweighted.sum())
+def training_weights(sample_weight, class_weight_of_rows, sample_weight_type):
+    """Return each row's weight, and the weight of one independent case of it."""
+    are_counts = sample_weight_type == "frequency" or (
+        sample_weight_type == "auto" and not (sample_weight % 1).any()
+    )
+    total = sample_weight.sum()
+    if not are_counts:
+        total = total**2 / (sample_weight**2).sum()
+    weights = sample_weight * class_weight_of_rows
+    scale = total / weights.sum()
+    weights = weights * scale
+    return weights, class_weight_of_rows * scale if are_counts else weights
+
+
+def negligible_rows(weights):
+    """Mark the lightest rows, as many as together weigh at most 0.001."""
+    return np.array([0 < w and weights[weights <= w].sum() <= 0.001 for w in weights])

@@ -73,6 +73,7 @@ class Node:
     split: Split | None = None
     children: list["Node"] = field(default_factory=list)
     inherited: np.ndarray | None = None  # at an empty leaf, its parent's counts
+    spreads: bool = False  # whether its test shared out a case when last pruned
 
     @property
     def weight(self):

@@ -1,0 +1,14 @@
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.cases cimport Histogram, SortedList
+from sklearn_c45._kernels.categories cimport Breakdown
+from sklearn_c45._kernels.sample cimport Sample
+
+cdef struct LeftOut:
+    vector[double] by_cell  # the weight that is left out for a case of each cell
+    vector[double] by_bin  # sums for each class and bin; all 0 between calls
+
+cdef double share_beyond_chance(
+    LeftOut* left_out, Sample sample, const Breakdown* column,
+    const Histogram* histogram, const SortedList* source,
+) except? -1 nogil

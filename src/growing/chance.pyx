@@ -1,0 +1,179 @@
+"""The cardinality correction: how much of a column's gain would hold for new cases.
+
+Each case in turn is left out, and its class is predicted from the other cases of its
+category. The *leave-one-out gain* is the bits that this saves, against predicting from
+all the node's other cases. A category of one case predicts nothing, so an identifier
+has no such gain, and a column of noise has next to none.
+"""
+
+from libc.math cimport log2
+from libc.stdint cimport int32_t, uint8_t
+
+from sklearn_c45._kernels.cases cimport Case, Cases, Cell
+from sklearn_c45._kernels.categories cimport Category, multiway_gain
+from sklearn_c45._kernels.comparing cimport larger, smaller
+from sklearn_c45._kernels.dataset cimport MOST_CODES, Feature
+from sklearn_c45._kernels.information cimport mass_of
+from sklearn_c45._kernels.sample cimport unit_of
+
+# A remainder below this share of a weight is a rounding error.
+cdef double ROUNDING = 1e-6
+# The bits that the best of several two-way tests gains by chance, for each class.
+cdef double ALLOWANCE = 2.0
+cdef double LEAST_PRIOR_WEIGHT = 0.01
+
+
+cdef void add_listed_units(
+    double* sums, Sample sample, const Cases* cases, const Histogram* histogram,
+    const SortedList* source,
+) noexcept nogil:
+    """Add each case's weight times its unit to its cell. Both are in the same order."""
+    cdef const Cell* cells = histogram.cells
+    cdef int32_t index, cell = 0
+    cdef Case case
+    for index in range(source.length):
+        case = cases.members[source.entries.ids[index]]
+        cell += (cells[cell].rank != source.entries.ranks[index]) | (
+            cells[cell].label != case.label
+        )
+        sums[cell] += case.weight * unit_of(sample, case.row)
+
+
+cdef int add_binned_units(
+    LeftOut* left_out, Sample sample, const Cases* cases, const Histogram* histogram
+) except -1 nogil:
+    """Add each case's weight times its unit to its cell, through a table of bins."""
+    cdef const Feature* feature = &sample.dataset.features[histogram.feature]
+    cdef const uint8_t* codes = feature.codes
+    cdef Py_ssize_t index, place, width = MOST_CODES + 1
+    cdef Case case
+    cdef Cell cell
+    left_out.by_bin.resize(width * sample.dataset.n_classes)
+    cdef double* sums = left_out.by_bin.data()
+    for index in range(cases.count):
+        case = cases.members[index]
+        sums[case.label * width + codes[case.row]] += (
+            case.weight * unit_of(sample, case.row)
+        )
+    for index in range(histogram.n_cells):
+        cell = histogram.cells[index]
+        place = cell.slot - feature.first_bin
+        place += cell.label * (width - sample.dataset.n_bins)
+        left_out.by_cell[index], sums[place] = sums[place], 0.0
+    return 0
+
+
+cdef int weigh_left_out(
+    LeftOut* left_out, Sample sample, const Cases* cases, const Histogram* histogram,
+    const SortedList* source,
+) except -1 nogil:
+    """Find the mean unit of each cell's cases, but at most the cell's whole weight."""
+    cdef Py_ssize_t index
+    cdef double weight, unit = 1.0
+    left_out.by_cell.assign(histogram.n_cells, 0.0)
+    if sample.row_units != NULL:
+        if source != NULL:
+            add_listed_units(left_out.by_cell.data(), sample, cases, histogram, source)
+        else:
+            add_binned_units(left_out, sample, cases, histogram)
+    for index in range(histogram.n_known):
+        weight = histogram.cells[index].weight
+        if sample.row_units != NULL and weight > 0:
+            unit = left_out.by_cell[index] / weight
+        left_out.by_cell[index] = smaller(unit, weight)
+    return 0
+
+
+cdef (double, double) measure_agreement(
+    const Breakdown* column, const double* left_out
+) noexcept nogil:
+    """Return the agreement within categories (Cohen's kappa), and the mean unit.
+
+    Agreement is how often another case of its category has a case's class: 0 if as
+    often as any other case of the node, and 1 if always.
+    """
+    cdef double within = 0.0, anywhere = 0.0, total = 0.0, units = 0.0, unit, others
+    cdef const Category* category
+    cdef const Cell* cell
+    cdef size_t position
+    cdef int32_t index
+    for position in range(column.categories.size()):
+        category = &column.categories[position]
+        for index in range(category.n_cells):
+            cell = &category.cells[index]
+            unit = left_out[index]
+            others = category.weight - unit
+            if others > ROUNDING * category.weight:
+                total += cell.weight
+                units += cell.weight * unit
+                within += cell.weight * (cell.weight - unit) / others
+                anywhere += cell.weight * (column.known[cell.label] - unit) / (
+                    column.known_weight - unit
+                )
+        left_out += category.n_cells
+    if total - anywhere <= ROUNDING * total:
+        return 0.0, 0.0
+    return (within - anywhere) / (total - anywhere), units / total
+
+
+cdef double bits_saved(
+    const Breakdown* column, const double* left_out, double prior_weight
+) noexcept nogil:
+    """Return the leave-one-out gain, times the weight of the cases.
+
+    A category's class weights are smoothed by `prior_weight`, shared as at the node.
+    """
+    cdef double saved = 0.0, unit, others, alike, expected
+    cdef const Category* category
+    cdef const Cell* cell
+    cdef size_t position
+    cdef int32_t index
+    for position in range(column.categories.size()):
+        category = &column.categories[position]
+        for index in range(category.n_cells):
+            cell = &category.cells[index]
+            unit = left_out[index]
+            others, alike = category.weight - unit, cell.weight - unit
+            if others <= ROUNDING * category.weight or (
+                column.known[cell.label] - unit <= ROUNDING * unit
+            ):
+                continue  # alone in its category, or in its class
+            expected = 0.0  # the others that the node's shares need, to give so many
+            if alike > ROUNDING * cell.weight:
+                expected = alike * (column.known_weight - unit) / larger(
+                    column.known[cell.label] - unit, alike
+                )
+            saved += cell.weight * log2(
+                (expected + prior_weight) / (others + prior_weight)
+            )
+        left_out += category.n_cells
+    return saved
+
+
+cdef double share_beyond_chance(
+    LeftOut* left_out, Sample sample, const Breakdown* column,
+    const Histogram* histogram, const SortedList* source,
+) except? -1 nogil:
+    """Return the part of a column's information gain that holds for new cases.
+
+    `source` is the list that the histogram was made from, or NULL.
+    """
+    cdef double agreement, unit
+    weigh_left_out(left_out, sample, column.cases, histogram, source)
+    agreement, unit = measure_agreement(column, left_out.by_cell.data())
+    if agreement <= ROUNDING:
+        return 0.0
+    # Shares drawn from a Dirichlet prior of this weight have that agreement.
+    cdef double prior_weight = unit * larger(1 / agreement - 1, LEAST_PRIOR_WEIGHT)
+    cdef double saved = bits_saved(column, left_out.by_cell.data(), prior_weight)
+    saved -= unit  # a bit for having chosen the smoothing
+    if saved <= 0:
+        return 0.0
+    # A branch for missing values has many cases, and keeps its gain.
+    saved += column.mass_apart - mass_of(column.known_weight, column.known_terms, False)
+    # Other columns keep what they gain by chance, so this one is allowed as much.
+    saved += (
+        ALLOWANCE * unit * (column.cases.classes.size() - 1)
+        * log2(column.categories.size())
+    )
+    return saved / larger(saved, multiway_gain(column) * column.cases.weight)

@@ -1,0 +1,155 @@
+"""The test that divides a column's categories into two groups.
+
+The categories are put in order of the share that some of the classes have in them, and
+the best cut of that order is taken. With two classes no division is better (Breiman et
+al., 1984). With more, the classes are first divided in two, and each then moves to the
+side whose categories it is mostly found in.
+"""
+
+from libc.math cimport INFINITY, rint
+from libcpp.algorithm cimport sort
+
+from sklearn_c45._kernels.cases cimport is_tabled
+from sklearn_c45._kernels.categories cimport Category, split_information
+from sklearn_c45._kernels.comparing cimport at_least, larger, least_to_reach, smaller
+from sklearn_c45._kernels.information cimport mass_of, term_of
+from sklearn_c45._kernels.tree cimport GROUPED
+
+# Scores are rounded to this many steps, so that rounding errors do not settle ties.
+cdef double SCORE_STEPS = 1 << 24
+
+
+cdef void mark_half(
+    Ordering* ordering, const Breakdown* column, double tolerance
+) noexcept nogil:
+    """Mark classes of about half the weight: each in turn joins the lighter side."""
+    cdef double sides[2]
+    cdef bint marked
+    cdef size_t position
+    cdef int32_t label
+    sides[0] = sides[1] = 0.0
+    for position in range(column.cases.classes.size()):
+        label = column.cases.classes[position].label
+        marked = ordering.marked[label] = not at_least(sides[1], sides[0], tolerance)
+        sides[marked] += column.known[label]
+
+
+cdef double score_categories(Ordering* ordering, const Breakdown* column) noexcept nogil:
+    """Score each category by its share of marked classes. Return that of all cases."""
+    cdef const Category* category
+    cdef double weight, total = 0.0
+    cdef size_t position
+    cdef int32_t index
+    for position in range(column.categories.size()):
+        category = &column.categories[position]
+        weight = 0.0
+        for index in range(category.n_cells):
+            weight += (
+                category.cells[index].weight
+                * ordering.marked[category.cells[index].label]
+            )
+        ordering.ranked[position].first = rint(
+            SCORE_STEPS * weight / category.weight if weight else 0.0
+        )
+        ordering.ranked[position].second = position
+        total += category.weight * ordering.ranked[position].first
+    return total / column.known_weight
+
+
+cdef void move_classes(
+    Ordering* ordering, const Breakdown* column, double mean_score
+) noexcept nogil:
+    """Mark the classes whose cases lie, on average, in categories above the mean."""
+    cdef const Category* category
+    cdef size_t position
+    cdef int32_t index, label
+    for position in range(column.categories.size()):
+        category = &column.categories[position]
+        for index in range(category.n_cells):
+            ordering.sums[category.cells[index].label] += (
+                category.cells[index].weight
+                * (ordering.ranked[position].first - mean_score - 1)
+            )
+    for position in range(column.cases.classes.size()):
+        label = column.cases.classes[position].label
+        ordering.marked[label], ordering.sums[label] = ordering.sums[label] > 0, 0.0
+
+
+cdef double sweep(
+    Ordering* ordering, const Breakdown* column, const Settings* settings
+) noexcept nogil:
+    """Find the mass that the cut after each category leaves, and return the least."""
+    cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
+    cdef int n_large = column.has_missing and column.unknown_weight >= least
+    cdef bint gini = settings.gini, tabled = is_tabled(column.cases)
+    cdef double left = 0.0, left_terms = 0.0, right_terms = column.known_terms
+    cdef double before, after, known, right, best = INFINITY
+    cdef const Category* category
+    cdef size_t position
+    cdef int32_t index, label
+    for position in range(ordering.masses.size()):
+        category = &column.categories[ordering.ranked[position].second]
+        for index in range(category.n_cells):
+            label = category.cells[index].label
+            before, known = ordering.sums[label], column.known[label]
+            after = ordering.sums[label] = before + category.cells[index].weight
+            left_terms += term_of(after, gini, tabled) - term_of(before, gini, tabled)
+            right_terms += term_of(known - after, gini, tabled)
+            right_terms -= term_of(known - before, gini, tabled)
+        left += category.weight
+        right = larger(column.known_weight - left, 0.0)
+        ordering.masses[position] = INFINITY
+        if n_large + (left >= least) + (right >= least) >= 2:
+            ordering.masses[position] = (
+                mass_of(left, left_terms, gini, tabled)
+                + mass_of(right, right_terms, gini, tabled)
+            )
+            best = smaller(best, ordering.masses[position])
+    for position in range(column.cases.classes.size()):
+        ordering.sums[column.cases.classes[position].label] = 0.0
+    return best
+
+
+cdef int offer_two_groups(
+    Ordering* ordering, const Breakdown* column, const Settings* settings, Offer* offer,
+    vector[Route]& routes,
+) except -1 nogil:
+    """Offer the best cut. The test lists the lighter group; all others go together."""
+    cdef size_t position, n_categories = column.categories.size()
+    ordering.ranked.resize(n_categories)
+    ordering.masses.resize(n_categories - 1)
+    ordering.marked.resize(column.known.size())
+    ordering.sums.resize(column.known.size())
+    mark_half(ordering, column, settings.tolerance)
+    cdef double mean_score = score_categories(ordering, column)
+    if column.cases.classes.size() > 2:
+        move_classes(ordering, column, mean_score)
+        score_categories(ordering, column)
+    sort(ordering.ranked.begin(), ordering.ranked.end())
+    cdef double limit = sweep(ordering, column, settings)
+    if limit == INFINITY:
+        return 0
+
+    limit += settings.tolerance * column.cases.weight
+    cdef size_t cut = 0
+    cdef double left = 0.0
+    while ordering.masses[cut] > limit:
+        cut += 1
+    for position in range(cut + 1):
+        left += column.categories[ordering.ranked[position].second].weight
+    cdef double right = larger(column.known_weight - left, 0.0)
+    cdef bint lists_left = at_least(right, left, settings.tolerance)
+    ordering.listed.resize(n_categories)
+    for position in range(n_categories):
+        ordering.listed[ordering.ranked[position].second] = (
+            (position <= cut) == lists_left
+        )
+    for position in range(n_categories):
+        if ordering.listed[position]:
+            routes.push_back(Route(column.categories[position].cells.rank, 0))
+    offer.kind, offer.n_listed = GROUPED, 1
+    offer.gain = (column.mass_apart - ordering.masses[cut]) / column.cases.weight
+    offer.split_information = split_information(
+        column, term_of(left, False) + term_of(right, False)
+    )
+    return 0
