@@ -6,7 +6,7 @@ position in ``Column.categories``, and a time in microseconds.
 
 import datetime as dt
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cached_property
 from operator import attrgetter
@@ -17,6 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Category = str | bool | int | float
+
+# What stands for a missing value in text, once its outer spaces are stripped.
+GAP_MARKS = frozenset({"", "?"})
 
 
 class Kind(StrEnum):
@@ -48,6 +51,9 @@ class Column:
         Whether the column held float32 numbers.
     time_zone : str or None
         The zone of a DATETIME column: an IANA name, or an offset such as "+02:00".
+    from_text : bool
+        Whether the column was text in fit, and not declared categorical. ``GAP_MARKS``
+        in it are unknown, and if its kind is a number or a time, it was parsed.
     """
 
     kind: Kind = Kind.NUMBER
@@ -55,6 +61,7 @@ class Column:
     declared: bool = False
     float32: bool = False
     time_zone: str | None = None
+    from_text: bool = False
 
     @cached_property
     def codes(self) -> dict[Category, int]:
@@ -92,8 +99,7 @@ class Column:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leaves out the cache, so that using a model does not change its pickle.
-        fields = self.kind, self.categories, self.declared, self.float32, self.time_zone
-        return Column, fields
+        return Column, tuple(getattr(self, field.name) for field in fields(self))
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def _column(kind: str, categories: Any = (), **others: Any) -> Column:
         "categories",
     )
     require(
-        type(column.declared) is type(column.float32) is bool
+        type(column.declared) is type(column.float32) is type(column.from_text) is bool
         and isinstance(column.time_zone, str | None),
         "column",
     )
