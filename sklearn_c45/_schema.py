@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +54,10 @@ class Column:
     from_text : bool
         Whether the column was text in fit, and not declared categorical. ``GAP_MARKS``
         in it are unknown, and if its kind is a number or a time, it was parsed.
+        False if the empty string is one of its categories.
+    open_ended : bool
+        Whether the categories were many and seldom repeated, so that new ones are to
+        be expected.
     """
 
     kind: Kind = Kind.NUMBER
@@ -62,6 +66,7 @@ class Column:
     float32: bool = False
     time_zone: str | None = None
     from_text: bool = False
+    open_ended: bool = False
 
     @cached_property
     def codes(self) -> dict[Category, int]:
@@ -95,7 +100,7 @@ class Column:
             return moment.time()
         if self.time_zone is None:
             return moment
-        return moment.replace(tzinfo=dt.UTC).astimezone(_zone(self.time_zone))
+        return moment.replace(tzinfo=dt.UTC).astimezone(zone_of(self.time_zone))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leaves out the cache, so that using a model does not change its pickle.
@@ -104,10 +109,15 @@ class Column:
 
 @dataclass(frozen=True)
 class Schema:
-    """The columns of the training data, and their names if they had any."""
+    """The columns of the training data, and their names if they had any.
+
+    ``labels`` are a frame's column names, written out, if they were not text. They are
+    empty for pandas' default of 0, 1, 2...
+    """
 
     columns: tuple[Column, ...]
     names: tuple[str, ...] | None = None
+    labels: tuple[str, ...] | None = None
 
     @cached_property
     def all_numbers(self) -> bool:
@@ -138,12 +148,24 @@ class Schema:
         return np.fromiter(map(attrgetter("float32"), self.columns), np.uint8)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Schema, (self.columns, self.names)
+        return Schema, (self.columns, self.names, self.labels)
 
 
-def _zone(name: str) -> dt.tzinfo | None:
-    if name == "UTC":
-        return dt.UTC
+def standard_zone(name: str) -> str:
+    """Return "UTC" for Arrow's "utc" or "Z", and "+02:00" for its "+02" or "+0200"."""
     if name.startswith(("+", "-")):
-        return dt.datetime.strptime(name, "%z").tzinfo
-    return ZoneInfo(name)
+        digits = name[1:].replace(":", "").ljust(4, "0")
+        offset = ":".join(filter(None, (digits[:2], digits[2:4], digits[4:])))
+        return name[0] + offset if digits.strip("0") else "UTC"
+    return "UTC" if name.upper() in ("UTC", "Z") else name
+
+
+def zone_of(name: str) -> dt.tzinfo:
+    """Return the zone of this name, or UTC if there is none: Arrow takes any name."""
+    name = standard_zone(name)
+    try:
+        if name.startswith(("+", "-")):
+            return dt.datetime.strptime(name, "%z").tzinfo or dt.UTC
+        return dt.UTC if name == "UTC" else ZoneInfo(name)
+    except (ValueError, ZoneInfoNotFoundError):
+        return dt.UTC

@@ -295,8 +295,7 @@ def test_other_columns_at_predict_are_an_error(make, names):
 
 def test_awkward_categories_are_ordinary_values(make, tmp_path):
     X, y = column(["a,b", "kid's", "?", ""] * 20), [0, 1, 2, 3] * 20
-    with pytest.warns(DataWarning, match=r"\?"):
-        model = make().fit(X, y)
+    model = make().fit(X.astype("category"), y)
     c45.save_model(model, tmp_path / "model.json")
     assert c45.load_model(tmp_path / "model.json").predict(X).tolist() == y
 

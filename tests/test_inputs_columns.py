@@ -320,8 +320,8 @@ def test_a_change_of_kind_shows_the_offending_value():
         convert(["1", "2"], [1, 2], categorical_features=[0])
     with pytest.raises(ValueError, match="numbers in fit, but now holds the text '1'"):
         convert([1, 2], ["1", "2"], categorical_features=[0])
-    with pytest.raises(ValueError, match=r"now holds the text '\?'"):
-        convert([1.0, 2.0], ["1.5", "?"])
+    with pytest.raises(ValueError, match="now holds the text '1,234'"):
+        convert([1.0, 2.0], ["1.5", "?", "1,234"])
 
 
 def test_unused_columns_are_not_converted():
@@ -353,7 +353,6 @@ def test_rows_of_weight_zero_decide_nothing_else():
         (["none"] * 50 + [f"{n}.5" for n in range(20)], "mostly numbers"),
         (["21.01.2027", "1/2/27"], "mostly dates"),
         (["2027-01-01T10:00:00+01:00", "Jan 5, 2027", "5-Jan-27"], "mostly dates"),
-        (["a", " ?", "b"], r"holds '\?'"),
         (["red", "Red", "blue"], "'red' and 'Red'"),
         (["red", "red ", "blue"], "'red' and 'red '"),
     ],
@@ -402,11 +401,10 @@ def test_arff_records():
             "@attribute day date yyyy-MM-dd\n@data\nsun,?,1970-01-02\n?,2.5,?\n"
         )
     )
-    with pytest.warns(DataWarning, match=r"column 'sky' holds '\?'"):
-        schema, values, _ = read_training(records)
+    schema, values, _ = read_training(records)
     assert schema.names == ("sky", "heat", "day")
-    assert schema.columns[0].categories == ("?", "sun")
-    assert_array_equal(dense(values), [[1, NAN, 86400e6], [0, 2.5, NAN]])
+    assert schema.columns[0].categories == ("sun",)
+    assert_array_equal(dense(values), [[0, NAN, 86400e6], [NAN, 2.5, NAN]])
     assert values[1].flags.aligned
     again, _ = read_rows(pd.DataFrame(records), schema, owner="Model")
     assert_array_equal(dense(again), dense(values))

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._schema import Column
 from .cells import EXACT_INTEGERS, Coded, Measured
 from .messages import warn
+from .text import is_gap
 
 _SIGN = r"[-+−–(]?\s?"
 _UNIT = r"\s?(?:[$€£¥₹%]|USD|EUR|GBP|CHF)?\s?"
@@ -27,11 +29,21 @@ _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[ap]m)?\s?(?:z|utc|gmt)?(?:[-+][
 _NUMBER_OR_DATE = re.compile(
     rf"{_DATE}(?:(?:t|,?\s){_TIME})?|{_TIME}|(?P<number>{_NUMBER})", re.IGNORECASE
 )
+_PADDED = re.compile(r"\s*0\d")
 
 # Of a column with more distinct values, an evenly spaced sample is matched.
 _MOST_MATCHED = 500
 # So many different numbers are an accident even among a greater number of "n/a".
 _MANY_NUMBERS = 10
+
+# A column has changed its spelling if this share of at least so many rows is unseen.
+_NEARLY_ALL = 0.9
+_ENOUGH_ROWS = 20
+# Among more categories than this, a few new ones are usual, even in every row.
+_MANY_CATEGORIES = 50
+_FEW_NEW_CATEGORIES = 5
+
+_EXCEL_HINT = re.compile(r"\W*sep=.{0,2}", re.IGNORECASE)
 
 _KEEP = "If these are its categories, list the column in categorical_features."
 
@@ -43,31 +55,83 @@ def check_text(cells: Coded, subject: str) -> None:
     text = _text_among(cells.distinct)
     if not text:
         return
-    if problem := _numbers_as_text(cells) or _question_mark(text) or _near_twins(text):
+    if problem := _numbers_as_text(cells) or _near_twins(text):
         warn(f"The text of {subject} {problem} {_KEEP}")
 
 
 def check_classes(classes: Sequence[Any]) -> None:
     """Warn once if text labels look misread."""
-    if problem := _question_mark(classes, "drop those rows") or _near_twins(classes):
+    if problem := _gap_mark(classes) or _near_twins(classes):
         warn(f"The target y {problem}")
 
 
+def check_class_count(n_classes: int, n_rows: int) -> None:
+    """Warn of a target for regression, by scikit-learn's rule and in its words."""
+    if n_rows > 20 and n_classes > round(0.5 * n_rows):
+        warn(
+            "The number of unique classes is greater than 50% of the number of "
+            "samples. `y` could represent a regression problem, not a classification "
+            "problem.",
+            UserWarning,
+        )
+
+
+def check_unseen_labels(unseen: Sequence[str], classes: Sequence[str]) -> None:
+    """Warn if a label that fit never saw is another spelling of a class."""
+    if twins := _first_twins(unseen, classes):
+        warn(
+            f"The label {twins[0]!r} is no class of the model, so it is never "
+            f"predicted, but it differs from {twins[1]!r} only in case or outer "
+            "spaces. Spell the labels as in fit, with str.strip() and str.lower() on "
+            f"both sides.{_accents(*twins)}"
+        )
+
+
+def is_open_ended(cells: Coded) -> bool:
+    """Tell a training column of many categories, with under two rows to each."""
+    n_categories = len(cells.distinct)
+    return n_categories > _MANY_CATEGORIES and bool(
+        2 * n_categories > np.count_nonzero(cells.codes >= 0)
+    )
+
+
 def check_unseen(
-    unseen: Sequence[Any], categories: Iterable[Any], subject: str
+    unseen: Sequence[Any], cells: Coded, codes: list[int], column: Column, subject: str
 ) -> None:
-    """Warn if a value that fit never saw is another spelling of one that it did."""
-    by_spelling = dict(zip(_fold(map(str, categories)), categories, strict=True))
-    for value, spelling in zip(unseen, _fold(map(str, unseen)), strict=True):
-        twin = by_spelling.get(spelling)
-        if twin is not None:
-            warn(
-                f"The value {value!r} of {subject} was not seen in fit, so it counts "
-                f"as unknown, but it differs from {twin!r} only in case, outer spaces "
-                "or type. Spell the values as in fit, with str.strip() and str.lower() "
-                f"on both sides.{_accents(str(value), str(twin))}"
-            )
-            return
+    """Warn once if the values that fit never saw look like new spellings.
+
+    ``codes`` has the column's code for each of the cells' distinct values, or -1.
+    """
+    if twins := _first_twins(unseen, column.categories):
+        value, twin = twins
+        return warn(
+            f"The value {value!r} of {subject} was not seen in fit, so it counts "
+            f"as unknown, but it differs from {twin!r} only in case, outer spaces "
+            "or type. Spell the values as in fit, with str.strip() and str.lower() "
+            f"on both sides.{_accents(str(value), str(twin))}"
+        )
+    has_many = len(column.categories) > _MANY_CATEGORIES
+    if column.open_ended or (has_many and len(unseen) <= _FEW_NEW_CATEGORIES):
+        return
+    counts, is_seen = cells.counts(), np.array(codes) >= 0
+    is_new = ~is_seen & ~np.fromiter(map(is_gap, cells.distinct), bool)
+    n_new, n_known = counts[is_new].sum(), counts[is_new | is_seen].sum()
+    if n_known >= _ENOUGH_ROWS and n_new >= _NEARLY_ALL * n_known:
+        warn(
+            f"Of the {n_known:,} values of {subject}, {n_new:,} were not seen in fit, "
+            f"so they count as unknown. It now holds {unseen[0]!r}, and in fit it held "
+            f"such values as {column.categories[0]!r}. Spell the values as in fit, or "
+            "fit again."
+        )
+
+
+def check_header(names: Sequence[str] | None) -> None:
+    """Warn if the line that tells Excel a file's separator was read as its header."""
+    if names and _EXCEL_HINT.fullmatch(names[0]):
+        warn(
+            f"X has a column named {names[0]!r}: Excel's 'sep=' line was read as the "
+            "header. Skip it, with skiprows=1 in pandas or skip_rows=1 in polars."
+        )
 
 
 def check_separator(name: str, categories: Sequence[Any]) -> None:
@@ -119,6 +183,15 @@ def _fold(text: Iterable[str]) -> Iterable[str]:
     return map(_composed, map(str.casefold, map(str.strip, text)))
 
 
+def _first_twins(unseen: Sequence[Any], seen: Sequence[Any]) -> tuple[Any, Any] | None:
+    """Return an unseen value, and the seen one of which it is another spelling."""
+    by_spelling = dict(zip(_fold(map(str, seen)), seen, strict=True))
+    for value, spelling in zip(unseen, _fold(map(str, unseen)), strict=True):
+        if spelling in by_spelling:
+            return value, by_spelling[spelling]
+    return None
+
+
 def _accents(one: str, other: str) -> str:
     """Return more advice if two spellings differ in a way that does not show."""
     if one.strip().casefold() == other.strip().casefold():
@@ -129,11 +202,14 @@ def _accents(one: str, other: str) -> str:
     )
 
 
-def _question_mark(text: Sequence[str], mend: str = "") -> str | None:
-    if "?" not in map(str.strip, text):
-        return None
-    mend = mend or "replace it with None, or read the file with na_values='?'"
-    return f"holds '?', which stays an ordinary value. If it means missing, {mend}."
+def _gap_mark(classes: Sequence[str]) -> str | None:
+    # The empty string is a value here too, as it is among a column's categories.
+    if mark := next(filter(is_gap, filter(None, classes)), None):
+        return (
+            f"holds {mark!r}, which stays an ordinary value. If it means missing, drop "
+            "those rows."
+        )
+    return None
 
 
 def _near_twins(text: Sequence[str]) -> str | None:
@@ -163,6 +239,8 @@ def _numbers_as_text(cells: Coded) -> str | None:
     if not many and 2 * counts[matched].sum() <= counts.sum():
         return None
     found = [match for match in matches if match]
+    if all(m[0].isdigit() for m in found) and any(map(_PADDED.match, map(str, values))):
+        return None  # Leading zeros show digits to be codes.
     # The likeliest culprit is a number that is not written as Python writes it.
     example = next((m for m in found if not re.fullmatch(r"[-\d.]+", m[0])), found[0])
     others = "" if matched.all() else f", beside {values[matched.argmin()]!r}"

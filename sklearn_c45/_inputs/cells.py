@@ -4,16 +4,17 @@
 """
 
 import datetime as dt
+import math
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .._kernels.factorize import factorize_fixed, factorize_objects, unbox_numbers
-from .._schema import Kind
+from .._schema import Category, Kind
 
 # Integers up to this size are exact in float64.
 EXACT_INTEGERS = 2**53
@@ -68,7 +69,11 @@ class Coded:
 
     def without_absent(self) -> "Coded":
         """Drop the distinct values that no row has."""
-        present = np.flatnonzero(self.counts())
+        return self.keep(self.counts())
+
+    def keep(self, mask: ArrayLike) -> "Coded":
+        """Keep these distinct values, and make the rows of the others unknown."""
+        present = np.flatnonzero(mask)
         renumbered = np.full(len(self.distinct) + 1, -1, np.int32)
         renumbered[present] = np.arange(len(present))
         distinct = list(map(self.distinct.__getitem__, present.tolist()))
@@ -186,6 +191,21 @@ def decode_bytes(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     return value
+
+
+def plain(value: Any) -> Category:
+    """Return the text, boolean or number that stands for a value as a category."""
+    if isinstance(value, (bool, np.bool_)):
+        return bool(value)
+    if kind_of(type(value)) is Kind.NUMBER:
+        return int(value) if math.isfinite(value) and value % 1 == 0 else float(value)
+    if isinstance(value, dt.datetime):
+        if value.tzinfo:
+            return str(value.astimezone(dt.UTC))
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, dt.timedelta):  # pandas prints its own subclass differently.
+        return str(dt.timedelta(value.days, value.seconds, value.microseconds))
+    return str(decode_bytes(value))
 
 
 def unsupported(subject: str, found: str) -> TypeError:

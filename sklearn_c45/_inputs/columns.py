@@ -1,7 +1,5 @@
 """Decide what a column means at fit, and give its floats then and at predict."""
 
-import datetime as dt
-import math
 import re
 from dataclasses import replace
 from itertools import repeat
@@ -11,16 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._schema import Category, Column, Kind
-from . import accidents
-from .cells import (
-    Cells,
-    Coded,
-    Measured,
-    decode_bytes,
-    is_float32,
-    kind_of,
-    measure,
-)
+from . import accidents, text
+from .cells import Cells, Coded, Measured, is_float32, measure, plain
+from .intervals import as_durations
 from .messages import warn
 
 NUMBERS = Column(), Column(float32=True)  # Indexed by whether it is float32
@@ -50,16 +41,22 @@ def learn_column(
     """
     if ignored is not None:
         cells = _blank(cells, ignored)
+    from_text = False
     if isinstance(cells, Coded) and not cells.categorical:
-        cells = measure(cells) or cells
+        if not categorical and text.has_text(cells):
+            cells, from_text = _read_text(cells)
+        else:
+            cells = cells if categorical else as_durations(cells, subject)
+            cells = measure(cells) or cells
     float32 = isinstance(cells, Measured) and is_float32(cells.values.dtype)
 
     if isinstance(cells, Measured) and not categorical:
         floats = cells.floats()
         accidents.check_collisions(cells, floats, subject)
-        if cells.kind is Kind.NUMBER:
+        if cells.kind is Kind.NUMBER and not from_text:
             return NUMBERS[float32], floats
-        return Column(cells.kind, time_zone=cells.time_zone), floats
+        zone = cells.time_zone
+        return Column(cells.kind, (), False, float32, zone, from_text), floats
 
     coded = _as_categories(cells)
     if not (categorical or coded.categorical):
@@ -69,8 +66,29 @@ def learn_column(
         mixed = len(set(map(type, categories))) > 1
         categories.sort(key=(lambda c: (isinstance(c, str), c)) if mixed else None)
     kind = Kind.LEVEL if coded.ordered and not categorical else Kind.CATEGORY
-    column = Column(kind, tuple(categories), coded.declared, float32)
+    column = Column(
+        kind,
+        tuple(categories),
+        coded.declared,
+        float32,
+        from_text=from_text,
+        open_ended=accidents.is_open_ended(coded),
+    )
     return column, _spread(_look_up(coded, column), coded, column)
+
+
+def _read_text(cells: Coded) -> tuple[Cells, bool]:
+    """Return undeclared text as what it spells, and ``Column.from_text`` for it."""
+    known = text.without_gaps(cells)
+    had_gaps = len(known.distinct) < len(cells.distinct)
+    if measured := text.infer(known, had_gaps):
+        return measured, True
+    if had_gaps and known.distinct:
+        cells = _as_categories(cells)
+        if "" in cells.distinct:  # Among words, the empty string is a value.
+            kept = [value == "" or not text.is_gap(value) for value in cells.distinct]
+            return cells.keep(kept), False
+    return known, True
 
 
 def convert_column(
@@ -82,9 +100,16 @@ def convert_column(
     expected = _CONTENTS[column.kind]
     if isinstance(cells, Coded):
         cells = cells.without_absent() if cells.declared else cells
+        if text.has_text(cells):
+            if column.from_text and not used:
+                return None
+            cells = text.without_gaps(cells)
         if column.kind is Kind.NUMBER and set(map(type, cells.distinct)) == {bool}:
             cells = replace(cells, distinct=list(map(int, cells.distinct)))
-        measured = measure(cells)
+        if text.has_text(cells):
+            measured = _parse_text(cells, column, subject)
+        else:
+            measured = measure(as_durations(cells, subject))
     else:
         measured = cells
     if measured is None or _CONTENTS[measured.kind] != expected:
@@ -104,6 +129,25 @@ def convert_column(
     return measured.floats()
 
 
+def _parse_text(cells: Coded, column: Column, subject: str) -> Measured | None:
+    """Return text as the numbers or dates that the column held in fit, if it is so."""
+    if measured := text.parse(cells, column.kind):
+        return measured
+    readable, others = text.split_unreadable(cells, column.kind)
+    if not (others and readable.distinct):
+        return None
+    expected = _CONTENTS[column.kind]
+    if not column.from_text:
+        raise _kind_changed(subject, expected, cells, others)
+    # The column is still text, and a fold may have lacked its few words.
+    warn(
+        f"The text of {subject} was read as {expected} in fit, so {others[0]!r} counts "
+        f"as unknown. Convert the column to {expected}, or if its values are "
+        "categories, list it in categorical_features."
+    )
+    return text.parse(readable, column.kind)
+
+
 def _match_categories(
     cells: Cells, column: Column, subject: str, used: bool
 ) -> NDArray[Any] | None:
@@ -112,22 +156,41 @@ def _match_categories(
     coded = _as_categories(cells)
     codes = _look_up(coded, column)
     if -1 in codes and column.categories:
+        coded = _spelled_as_in_fit(coded, column)
+        codes = _look_up(coded, column)
         present = coded.counts().tolist() if coded.declared else repeat(1)
         found = [
             (value, code)
             for value, code, count in zip(coded.distinct, codes, present, strict=False)
-            if count
+            if count and (code >= 0 or not text.is_gap(value))
         ]
         unseen = [value for value, code in found if code < 0]
         if unseen:
             _check_unseen_kind(cells, unseen, len(unseen) < len(found), column, subject)
-        if unseen and used:
-            accidents.check_unseen(unseen, column.categories, subject)
         if column.float32 or (
             isinstance(cells, Measured) and is_float32(cells.values.dtype)
         ):
             codes = _look_up_in_float32(coded, column)
+        if unseen and used:
+            accidents.check_unseen(unseen, coded, codes, column, subject)
     return _spread(codes, coded, column) if used else None
+
+
+def _spelled_as_in_fit(cells: Coded, column: Column) -> Coded:
+    """Match booleans or numbers with the text that a gap mark in a file makes them."""
+    if not isinstance(column.categories[0], str):
+        types = set(map(type, column.categories))
+        if str in types or not text.has_text(cells):
+            return cells
+        if types == {bool}:
+            return replace(cells, distinct=list(map(text.as_boolean, cells.distinct)))
+        known = text.without_gaps(cells)
+        if 0 < len(known.distinct) < len(cells.distinct):
+            return _as_categories(text.parse(known, Kind.NUMBER) or cells)
+    elif column.from_text and set(map(type, cells.distinct)) == {bool}:
+        words = {text.as_boolean(word): word for word in column.categories}
+        return replace(cells, distinct=[words.get(v, v) for v in cells.distinct])
+    return cells
 
 
 def _check_unseen_kind(
@@ -155,13 +218,13 @@ def _kind_changed(
     subject: str, expected: str, cells: Cells, values: list[Category]
 ) -> ValueError:
     # Show the value most likely to have kept a reader from taking the text as numbers.
-    text = [value for value in values if isinstance(value, str)]
-    odd = (value for value in text if value.strip("-.0123456789"))
-    value = next(odd, (text or values)[0])
+    words = [value for value in values if isinstance(value, str)]
+    odd = (value for value in words if value.strip("-.0123456789"))
+    value = next(odd, (words or values)[0])
     if isinstance(cells, Measured):
         found = f"{_CONTENTS[cells.kind]}, such as {value}"
     else:
-        found = f"the {'text' if text else 'value'} {value!r}"
+        found = f"the {'text' if words else 'value'} {value!r}"
     return ValueError(
         f"The kind of {subject} has changed: it held {expected} in fit, but now holds "
         f"{found}. Convert it to {expected}, with None or NaN where a value is missing."
@@ -190,22 +253,7 @@ def _as_categories(cells: Cells) -> Coded:
         cells = Coded(codes, values)
     if set(map(type, cells.distinct)) <= {str, bool, int}:
         return cells
-    return replace(cells, distinct=list(map(_plain, cells.distinct)))
-
-
-def _plain(value: Any) -> Category:
-    """Return the text, boolean or number that stands for a value as a category."""
-    if isinstance(value, (bool, np.bool_)):
-        return bool(value)
-    if kind_of(type(value)) is Kind.NUMBER:
-        return int(value) if math.isfinite(value) and value % 1 == 0 else float(value)
-    if isinstance(value, dt.datetime):
-        if value.tzinfo:
-            return str(value.astimezone(dt.UTC))
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, dt.timedelta):  # pandas prints its own subclass differently.
-        return str(dt.timedelta(value.days, value.seconds, value.microseconds))
-    return str(decode_bytes(value))
+    return replace(cells, distinct=list(map(plain, cells.distinct)))
 
 
 def _look_up(cells: Coded, column: Column) -> list[int]:

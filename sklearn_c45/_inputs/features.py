@@ -10,7 +10,7 @@ from .._schema import Kind, Schema
 from . import accidents
 from .cells import is_float32, read_array
 from .columns import NUMBERS, convert_column, learn_column
-from .messages import warn
+from .names import check_labels, check_names
 from .table import Table, check_shape, for_kernels, open_table, without_unused
 
 # X as native float32 or float64, with NaN for unknown and a code for a category:
@@ -20,7 +20,6 @@ from .table import Table, check_shape, for_kernels, open_table, without_unused
 Values: TypeAlias = NDArray[Any] | sparse.csc_array | list[Any]
 
 _FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
-_MOST_NAMES_LISTED = 5
 
 
 def count_rows(X: Any) -> int:
@@ -52,6 +51,7 @@ def read_training(
             "Found input variables with inconsistent numbers of samples: "
             f"{[n_rows, len(sample_weight)]}"
         )
+    accidents.check_header(table.names)
     chosen = _chosen_columns(categorical_features, table)
     matrix = table.matrix
     is_sparse = matrix is not None and not isinstance(matrix, np.ndarray)
@@ -59,7 +59,7 @@ def read_training(
         number = NUMBERS[is_float32(matrix.dtype)]
         wide = accidents.may_collide(matrix.data if is_sparse else matrix)
         if not chosen and not wide:
-            schema = Schema((number,) * n_columns, table.names)
+            schema = Schema((number,) * n_columns, table.names, table.labels)
             return schema, for_kernels(matrix), n_rows
 
     ignored = None
@@ -76,12 +76,17 @@ def read_training(
         else:
             subject = table.subject(position)
             cells = table.read(source, subject)
-            column, floats = learn_column(cells, subject, position in chosen, ignored)
+            try:
+                column, floats = learn_column(
+                    cells, subject, position in chosen, ignored
+                )
+            except OverflowError as error:
+                raise _too_large(subject, error) from error
         columns.append(column)
         values.append(floats)
     if n_columns == 1 and table.names and not chosen:
         accidents.check_separator(table.names[0], columns[0].categories)
-    return Schema(tuple(columns), table.names), values, n_rows
+    return Schema(tuple(columns), table.names, table.labels), values, n_rows
 
 
 def read_rows(
@@ -106,12 +111,15 @@ def read_rows(
     table = open_table(X)
     n_rows, n_columns = table.shape
     if table.names != schema.names:
-        _check_names(table.names, schema.names, owner)
+        accidents.check_header(table.names)
+        check_names(table.names, schema.names, owner)
     if n_columns != len(schema.columns):
         raise ValueError(
             f"X has {n_columns} features, but {owner} is expecting "
             f"{len(schema.columns)} features as input."
         )
+    if table.labels is not None and schema.labels not in (None, table.labels):
+        check_labels(table.labels, schema.labels or (), n_columns)
     if table.matrix is not None and schema.all_numbers:
         return for_kernels(table.matrix), n_rows
 
@@ -125,8 +133,18 @@ def read_rows(
         else:
             subject = table.subject(position)
             cells = table.read(source, subject)
-            values.append(convert_column(cells, column, subject, wanted[position]))
+            try:
+                values.append(convert_column(cells, column, subject, wanted[position]))
+            except OverflowError as error:
+                raise _too_large(subject, error) from error
     return values, n_rows
+
+
+def _too_large(subject: str, error: OverflowError) -> ValueError:
+    return ValueError(
+        f"Cannot use {subject}, which holds a value that is too large ({error}). "
+        "Scale the column down, or replace that value."
+    )
 
 
 def _are_floats(values: Any, n_dimensions: int = 1) -> bool:
@@ -171,30 +189,3 @@ def _chosen_columns(categorical_features: Any, table: Table) -> set[int]:
         "categorical_features must be 'auto', or a list of column names, of indices or "
         f"of booleans. Got {categorical_features!r}."
     )
-
-
-def _check_names(
-    names: tuple[str, ...] | None, fitted: tuple[str, ...] | None, owner: str
-) -> None:
-    """Report differing names in scikit-learn's words, which its users filter on."""
-    if fitted is None:
-        message = f"X has feature names, but {owner} was fitted without feature names"
-        return warn(message, UserWarning)
-    if names is None:
-        message = f"X does not have valid feature names, but {owner} was fitted with"
-        return warn(f"{message} feature names", UserWarning)
-    lines = ["The feature names should match those that were passed during fit."]
-    unseen, lost = sorted({*names} - {*fitted}), sorted({*fitted} - {*names})
-    for heading, listed in (
-        ("Feature names unseen at fit time:", unseen),
-        ("Feature names seen at fit time, yet now missing:", lost),
-    ):
-        if len(listed) > _MOST_NAMES_LISTED:
-            listed = [*listed[:_MOST_NAMES_LISTED], "..."]
-        if listed:
-            lines += [heading, *(f"- {name}" for name in listed)]
-    if not unseen and not lost:
-        lines.append("Feature names must be in the same order as they were in fit.")
-    elif {name.strip() for name in unseen} == {name.strip() for name in lost}:
-        lines.append(f"They differ only in outer spaces, as in {unseen[0]!r}.")
-    raise ValueError("\n".join(lines) + "\n")

@@ -5,14 +5,15 @@ fit; so are the commonest columns of polars. The rest goes through narwhals.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals.dependencies import get_pandas, get_polars
 
-from .._kernels.factorize import factorize_arrow
-from .._schema import Kind
+from .._kernels.factorize import factorize_arrow, factorize_objects
+from .._schema import Kind, standard_zone
 from .cells import (
     Cells,
     Coded,
@@ -38,7 +39,7 @@ def read_pandas(series: Any, subject: str) -> Cells:
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         chunks = array.__arrow_array__()
         if isinstance(dtype, pd.StringDtype):
-            return Coded(*factorize_arrow(chunks))
+            return _read_text(chunks)
         return read_narwhals(nw.from_native(chunks, series_only=True), subject)
     if isinstance(dtype, pd.DatetimeTZDtype):
         instants = array.tz_convert(None).to_numpy()
@@ -64,7 +65,7 @@ def read_polars(column: Any, subject: str) -> Cells:
     if isinstance(column, np.ndarray):
         return read_array(column, subject)
     if type(column.dtype) is get_polars().String:
-        return Coded(*factorize_arrow(column))
+        return _read_text(column)
     return read_narwhals(nw.from_native(column, series_only=True), subject)
 
 
@@ -72,7 +73,7 @@ def read_narwhals(series: Any, subject: str) -> Cells:
     """Read a narwhals Series, of polars or Arrow above all."""
     dtype, is_polars = series.dtype, series.implementation.is_polars()
     if isinstance(dtype, nw.String):
-        return Coded(*factorize_arrow(series))
+        return _read_text(series.to_native())
     if dtype.is_float():
         return read_array(series.to_numpy(), subject)
     if isinstance(dtype, nw.Enum) and is_polars:
@@ -82,11 +83,12 @@ def read_narwhals(series: Any, subject: str) -> Cells:
         if is_polars:
             # Its list of categories is shared with other columns, so it declares none.
             text = series.cast(nw.String).to_native()
-            return Coded(*factorize_arrow(text), categorical=True)
+            return replace(_read_text(text), categorical=True)
         return _read_dictionary(series.to_arrow())
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         instants = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-        return Measured(Kind.DATETIME, instants.to_numpy(), time_zone=dtype.time_zone)
+        zone = standard_zone(dtype.time_zone)
+        return Measured(Kind.DATETIME, instants.to_numpy(), time_zone=zone)
     if dtype.is_nested():
         raise unsupported(subject, f"values of type {dtype}")
     if isinstance(dtype, nw.Time):
@@ -100,6 +102,12 @@ def read_narwhals(series: Any, subject: str) -> Cells:
         return read_array(series.to_numpy(), subject)
     missing = series.is_null().to_numpy()
     return read_known(series.drop_nulls().to_numpy(), missing, subject)
+
+
+def _read_text(column: Any) -> Coded:
+    if hasattr(column, "__arrow_c_stream__"):  # Since polars 1.3 and PyArrow 16
+        return Coded(*factorize_arrow(column))
+    return Coded(*factorize_objects(np.asarray(column, object)))
 
 
 def _read_dictionary(array: Any) -> Coded:

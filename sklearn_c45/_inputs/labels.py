@@ -27,6 +27,7 @@ def read_labels(y: Any, *, owner: str) -> tuple[NDArray[Any], NDArray[np.int32]]
     classes = np.unique(distinct)
     if classes.dtype.kind in "OU" and len(classes) and isinstance(classes[0], str):
         accidents.check_classes(classes.tolist())
+    accidents.check_class_count(len(classes), len(codes))
     return classes, classes.searchsorted(distinct).astype(np.int32).take(codes)
 
 
@@ -42,6 +43,9 @@ def encode_labels(y: Any, classes: NDArray[Any]) -> NDArray[np.int32]:
         distinct = distinct.astype(classes.dtype)
     positions = {label: position for position, label in enumerate(classes.tolist())}
     found = [positions.get(label, -1) for label in distinct.tolist()]
+    if -1 in found and isinstance(classes[0], str):
+        unseen = [label for label in distinct.tolist() if label not in positions]
+        accidents.check_unseen_labels(unseen, classes.tolist())
     return np.array(found, np.int32).take(codes)
 
 

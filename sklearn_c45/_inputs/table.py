@@ -1,6 +1,5 @@
 """Find the shape, the names and the columns of whatever was passed as X."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +14,7 @@ from sklearn.utils import _safe_indexing
 from .._kernels.table import MAX_ROWS, STORAGE
 from .cells import Cells, as_floats, is_float32, read_array
 from .frames import polars_columns, read_narwhals, read_pandas, read_polars
+from .names import read_names
 
 # Up to this many rows, copying a frame's columns into one matrix is quicker than
 # fetching them one at a time, at about 6 µs each.
@@ -38,9 +38,12 @@ class Table:
     columns: Iterable[Any]  # Lazy, and good for one pass
     read: Callable[[Any, str], Cells]  # Takes one of the columns, and its subject
     matrix: Any = None  # All of X, if it is one dense or CSC matrix of numbers
+    labels: tuple[str, ...] | None = None  # As in Schema
 
     def subject(self, position: int) -> str:
         """Return the words by which messages name a column."""
+        if self.labels:
+            return f"column {self.labels[position]}"
         return f"column {self.names[position] if self.names else position!r}"
 
 
@@ -61,17 +64,21 @@ def open_any(X: Any) -> Table:
     if isinstance(X, np.ndarray):
         return _open_array(X)
     if is_pandas_dataframe(X):
-        return _open_pandas(X)
+        names, labels = read_names(X.columns.tolist())
+        table = _open_pandas(X, names)
+        table.labels = labels
+        return table
     if isinstance(X, (list, tuple)):
         return _open_array(_stack_rows(X))
     if sparse.issparse(X):
         return _open_sparse(X)
     frame = nw.from_native(_unbatched(X), pass_through=True)
     if isinstance(frame, nw.DataFrame):
-        names = _feature_names(frame.columns)
+        names, labels = read_names(frame.columns)
         if frame.implementation.is_polars():
             return Table(frame.shape, names, polars_columns(frame), read_polars)
-        return Table(frame.shape, names, frame.iter_columns(), read_narwhals)
+        columns = frame.iter_columns()
+        return Table(frame.shape, names, columns, read_narwhals, labels=labels)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("X is a lazy frame. Collect it first, as with X.collect().")
     if X is None or isinstance(X, (str, Mapping, Iterator)):
@@ -116,8 +123,7 @@ def _read_field(field: Any, subject: str) -> Cells:
     return read_array(field, subject)
 
 
-def _open_pandas(X: Any) -> Table:
-    names = _feature_names(X.columns.tolist())
+def _open_pandas(X: Any, names: tuple[str, ...] | None) -> Table:
     dtypes = X.dtypes.tolist()  # Not a set: comparing two categoricals takes 20 µs.
     if dtypes and all(map(_is_sparse_number, dtypes)):
         return _open_sparse(X.sparse.to_coo(), names)
@@ -215,20 +221,3 @@ def check_shape(shape: tuple[int, ...]) -> None:
             f"X has {shape[0]:,} rows and {shape[1]:,} columns, but the limits are "
             f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
         )
-
-
-def _feature_names(labels: list[Any]) -> tuple[str, ...] | None:
-    types = set(map(type, labels))
-    is_text = [issubclass(label_type, str) for label_type in types]
-    if not any(is_text):
-        return None
-    if not all(is_text):
-        raise TypeError(
-            "Feature names are only supported if all input features have string names, "
-            f"but X has names of the types {sorted(t.__name__ for t in types)}. "
-            "Convert them with X.columns = X.columns.astype(str)."
-        )
-    if len(set(labels)) < len(labels):
-        name, count = Counter(labels).most_common(1)[0]
-        raise ValueError(f"Expected unique column names, got {name!r} {count} times.")
-    return tuple(map(str, labels))

@@ -18,7 +18,7 @@ def schema_state(schema: Schema) -> dict[str, Any]:
     return {
         "columns": [states[id(column)] for column in schema.columns],
         "names": schema.names and list(schema.names),
-    }
+    } | ({} if schema.labels is None else {"labels": list(schema.labels)})
 
 
 def _column_state(column: Column) -> dict[str, Any]:
@@ -38,7 +38,12 @@ def schema_from_state(state: dict[str, Any]) -> Schema:
     if names is not None:
         require(type(names) is list and len(names) == len(columns), "column names")
         require(all(isinstance(name, str) for name in names), "column names")
-    return Schema(tuple(columns), names and tuple(names))
+    labels = state.get("labels")
+    if labels is not None:
+        require(type(labels) is list and len(labels) in (0, len(columns)), "labels")
+        require(all(isinstance(label, str) for label in labels), "labels")
+        labels = tuple(labels)
+    return Schema(tuple(columns), names and tuple(names), labels)
 
 
 def _column(kind: str, categories: Any = (), **others: Any) -> Column:
@@ -50,9 +55,9 @@ def _column(kind: str, categories: Any = (), **others: Any) -> Column:
         and (column.kind in (Kind.CATEGORY, Kind.LEVEL) or not categories),
         "categories",
     )
+    flags = column.declared, column.float32, column.from_text, column.open_ended
     require(
-        type(column.declared) is type(column.float32) is type(column.from_text) is bool
-        and isinstance(column.time_zone, str | None),
+        set(map(type, flags)) == {bool} and isinstance(column.time_zone, str | None),
         "column",
     )
     return column
