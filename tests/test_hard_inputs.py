@@ -315,6 +315,7 @@ def test_predictions_are_labels_of_the_same_kind(make, y):
 
 
 @only("tree", "rules", "boosting", "forest")
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 @pytest.mark.parametrize("y", [[5] * 9, [5], range(30)], ids=str)
 def test_one_class_one_row_or_a_class_for_each_row(make, y):
     X = np.c_[: len(y)]

@@ -125,11 +125,11 @@ def check_unseen(
         )
 
 
-def check_header(names: Sequence[str] | None) -> None:
+def check_header(name: Any) -> None:
     """Warn if the line that tells Excel a file's separator was read as its header."""
-    if names and _EXCEL_HINT.fullmatch(names[0]):
+    if isinstance(name, str) and _EXCEL_HINT.fullmatch(name):
         warn(
-            f"X has a column named {names[0]!r}: Excel's 'sep=' line was read as the "
+            f"A column is named {name!r}: Excel's 'sep=' line was read as the "
             "header. Skip it, with skiprows=1 in pandas or skip_rows=1 in polars."
         )
 
@@ -242,7 +242,7 @@ def _numbers_as_text(cells: Coded) -> str | None:
     if all(m[0].isdigit() for m in found) and any(map(_PADDED.match, map(str, values))):
         return None  # Leading zeros show digits to be codes.
     # The likeliest culprit is a number that is not written as Python writes it.
-    example = next((m for m in found if not re.fullmatch(r"[-\d.]+", m[0])), found[0])
+    example = next((m for m in found if not re.fullmatch(r"-?[\d.]+", m[0])), found[0])
     others = "" if matched.all() else f", beside {values[matched.argmin()]!r}"
     what, mend = (
         ("numbers", "pandas.to_numeric, or with read_csv's decimal= and na_values=")

@@ -51,7 +51,7 @@ def read_training(
             "Found input variables with inconsistent numbers of samples: "
             f"{[n_rows, len(sample_weight)]}"
         )
-    accidents.check_header(table.names)
+    accidents.check_header(table.names and table.names[0])
     chosen = _chosen_columns(categorical_features, table)
     matrix = table.matrix
     is_sparse = matrix is not None and not isinstance(matrix, np.ndarray)
@@ -111,7 +111,7 @@ def read_rows(
     table = open_table(X)
     n_rows, n_columns = table.shape
     if table.names != schema.names:
-        accidents.check_header(table.names)
+        accidents.check_header(table.names and table.names[0])
         check_names(table.names, schema.names, owner)
     if n_columns != len(schema.columns):
         raise ValueError(

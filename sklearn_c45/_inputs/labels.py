@@ -23,6 +23,7 @@ def read_labels(y: Any, *, owner: str) -> tuple[NDArray[Any], NDArray[np.int32]]
     """Return the sorted classes, and the position of each row's label among them."""
     if y is None:
         raise ValueError(f"{owner} requires y to be passed, but the target y is None.")
+    accidents.check_header(getattr(y, "name", None))
     codes, distinct = _factorize(y)
     classes = np.unique(distinct)
     if classes.dtype.kind in "OU" and len(classes) and isinstance(classes[0], str):
