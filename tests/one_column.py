@@ -8,6 +8,9 @@ from scipy import sparse
 
 from sklearn_c45._inputs import read_rows, read_training
 
+# PyArrow 16 brought the types that are views, and streams of one column.
+VIEWS = [pa.string_view(), pa.binary_view()] if hasattr(pa, "string_view") else []
+
 
 def table(column):
     """Return a table of one column, named "x" if its library has names."""
@@ -42,10 +45,13 @@ def convert(fitted, column, used=None, **options):
 
 def everywhere(values):
     """Return the values in each library, under the dtype that it infers."""
+    in_polars = pl.Series(values)
+    if zone := getattr(values[0], "tzinfo", None):  # polars 1.2 infers UTC.
+        in_polars = in_polars.dt.convert_time_zone(str(zone))
     return [
         pd.Series(values),
         pd.Series(values, dtype=object),
         pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values))),
-        pl.Series(values),
+        in_polars,
         pa.array(values),
     ]

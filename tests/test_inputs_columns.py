@@ -7,12 +7,13 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import one_column
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
-from one_column import convert, dense, everywhere, learn
+from one_column import VIEWS, convert, dense, everywhere, learn
 from scipy.io import arff
 
 from sklearn_c45 import DataWarning
@@ -33,7 +34,7 @@ PARIS = ZoneInfo("Europe/Paris")
         pd.Series([3, None, 1], dtype="Float64"),
         pd.Series([3, NAN, 1], dtype="Sparse[float]"),
         pl.Series([3, None, 1], dtype=pl.UInt8),
-        pl.Series([3, None, 1], dtype=pl.Int128),
+        pl.Series([3, None, 1], dtype=getattr(pl, "Int128", pl.Int64)),
         np.array([3, NAN, 1], np.float16),
         np.array([3, NAN, 1], ">f8"),
         np.array([3, NAN, 1], np.longdouble),
@@ -76,9 +77,8 @@ TEXT = ["é", None, "", "kid's,b", "é"]
         pd.Series(TEXT, dtype="string[pyarrow]"),
         pl.Series(TEXT, dtype=pl.Categorical),
         pl.Series(TEXT).cast(pl.Binary),
-        pa.array(TEXT, pa.string_view()),
+        *(pa.array(TEXT, view) for view in VIEWS),
         pa.array(TEXT, pa.binary()),
-        pa.array(TEXT, pa.binary_view()),
         np.ma.masked_equal(np.array([str(value) for value in TEXT]), "None"),
         *(
             [TEXT[0].encode(), unknown, *TEXT[2:]]
@@ -319,7 +319,7 @@ def test_misread_text_draws_one_warning_unless_declared(values, message):
     column = pd.Series(values)
     with pytest.warns(DataWarning, match=f"column 'x' .*{message}") as caught:
         meaning, _ = learn(column)
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught] == [one_column.__file__]
     assert set(meaning.categories) == set(values)
     learn(column, categorical_features=["x"])
     learn(column.astype("category"))

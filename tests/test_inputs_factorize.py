@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
+from one_column import VIEWS
 
 from sklearn_c45._kernels import factorize
 
@@ -12,6 +13,11 @@ def expected(values):
     distinct = [value for value in dict.fromkeys(values) if value is not None]
     codes = {value: code for code, value in enumerate(distinct)}
     return [codes.get(value, -1) for value in values], distinct
+
+
+def needs_stream(column_type):
+    lacks = not hasattr(column_type, "__arrow_c_stream__")
+    return pytest.mark.skipif(lacks, reason="This release exports no Arrow stream")
 
 
 def as_lists(result):
@@ -28,13 +34,15 @@ def words():
     return [None if pick % 11 == 0 else pool[pick] for pick in [*picks, 1, 70, 71, 72]]
 
 
-@pytest.mark.parametrize("layout", [pa.string(), pa.large_string(), pa.string_view()])
+@needs_stream(pa.ChunkedArray)
+@pytest.mark.parametrize("layout", [pa.string(), pa.large_string(), *VIEWS[:1]])
 def test_sliced_arrow_chunks(words, layout):
     array = pa.array(words, layout)
     column = pa.chunked_array([array[3:77], array[:0], array[77:]])
     assert as_lists(factorize.factorize_arrow(column)) == expected(words[3:])
 
 
+@needs_stream(pl.Series)
 def test_polars_text(words):
     column = pl.concat([pl.Series(words[:500]), pl.Series(words[500:])], rechunk=False)
     assert as_lists(factorize.factorize_arrow(column[5:])) == expected(words[5:])
@@ -59,7 +67,11 @@ def test_fixed_width_numbers(dtype):
 @pytest.mark.parametrize(
     ("kernel", "values"),
     [
-        (factorize.factorize_arrow, pa.chunked_array([[1]])),
+        pytest.param(
+            factorize.factorize_arrow,
+            pa.chunked_array([[1]]),
+            marks=needs_stream(pa.ChunkedArray),
+        ),
         (factorize.factorize_fixed, np.array([None])),
         (factorize.factorize_objects, np.ones(2)),
         (factorize.unbox_numbers, np.ones((2, 2), object)),

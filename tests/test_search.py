@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 import sklearn
+from one_column import VIEWS
 from random_tables import ColumnRecipe, Recipe
 from scipy import sparse
 from sklearn.datasets import load_iris
@@ -346,8 +347,8 @@ def test_saved_and_pickled_searches_keep_their_results(tmp_path):
         assert copy.score(X, y) == search.score(X, y)
 
 
-@pytest.mark.parametrize("make", [pa.table, pa.record_batch])
-@pytest.mark.parametrize("text", [pa.string(), pa.string_view()])
+@pytest.mark.parametrize("make", [pa.table, pa.RecordBatch.from_pydict])
+@pytest.mark.parametrize("text", [pa.string(), *VIEWS[:1]])
 def test_arrow_data_score_as_a_frame_does(make, text):
     columns = {"word": np.roll(y, 3).tolist(), "hint": np.where(y == "a", 1.0, 0.0)}
     arrow = make(columns | {"word": pa.array(columns["word"], text)})
