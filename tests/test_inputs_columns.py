@@ -7,12 +7,13 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import one_column
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
-from scipy import sparse
+from one_column import VIEWS, convert, dense, everywhere, learn
 from scipy.io import arff
 
 from sklearn_c45 import DataWarning
@@ -21,48 +22,6 @@ from sklearn_c45._schema import Column, Kind
 
 NAN = np.nan
 PARIS = ZoneInfo("Europe/Paris")
-
-
-def table(column):
-    """Return a table of one column, named "x" if its library has names."""
-    if isinstance(column, pd.Series):
-        return column.to_frame("x")
-    if isinstance(column, pl.Series):
-        return column.alias("x").to_frame()
-    if isinstance(column, (pa.Array, pa.ChunkedArray)):
-        return pa.table({"x": column})
-    if isinstance(column, np.ndarray):
-        return column[:, None]
-    return [[value] for value in column]
-
-
-def dense(values):
-    if isinstance(values, list):
-        return np.column_stack([dense(column) for column in values])
-    return values.toarray() if sparse.issparse(values) else values
-
-
-def learn(column, **options):
-    schema, values, _ = read_training(table(column), **options)
-    return schema.columns[0], dense(values)[:, 0]
-
-
-def convert(fitted, column, used=None, **options):
-    """Learn one column and read another; both are named, or neither."""
-    schema, _, _ = read_training(table(fitted), **options)
-    values, _ = read_rows(table(column), schema, owner="Model", used=used)
-    return dense(values)[:, 0] if used is None else values
-
-
-def everywhere(values):
-    """Return the values in each library, under the dtype that it infers."""
-    return [
-        pd.Series(values),
-        pd.Series(values, dtype=object),
-        pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values))),
-        pl.Series(values),
-        pa.array(values),
-    ]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +34,7 @@ def everywhere(values):
         pd.Series([3, None, 1], dtype="Float64"),
         pd.Series([3, NAN, 1], dtype="Sparse[float]"),
         pl.Series([3, None, 1], dtype=pl.UInt8),
-        pl.Series([3, None, 1], dtype=pl.Int128),
+        pl.Series([3, None, 1], dtype=getattr(pl, "Int128", pl.Int64)),
         np.array([3, NAN, 1], np.float16),
         np.array([3, NAN, 1], ">f8"),
         np.array([3, NAN, 1], np.longdouble),
@@ -118,9 +77,8 @@ TEXT = ["é", None, "", "kid's,b", "é"]
         pd.Series(TEXT, dtype="string[pyarrow]"),
         pl.Series(TEXT, dtype=pl.Categorical),
         pl.Series(TEXT).cast(pl.Binary),
-        pa.array(TEXT, pa.string_view()),
+        *(pa.array(TEXT, view) for view in VIEWS),
         pa.array(TEXT, pa.binary()),
-        pa.array(TEXT, pa.binary_view()),
         np.ma.masked_equal(np.array([str(value) for value in TEXT]), "None"),
         *(
             [TEXT[0].encode(), unknown, *TEXT[2:]]
@@ -320,8 +278,8 @@ def test_a_change_of_kind_shows_the_offending_value():
         convert(["1", "2"], [1, 2], categorical_features=[0])
     with pytest.raises(ValueError, match="numbers in fit, but now holds the text '1'"):
         convert([1, 2], ["1", "2"], categorical_features=[0])
-    with pytest.raises(ValueError, match=r"now holds the text '\?'"):
-        convert([1.0, 2.0], ["1.5", "?"])
+    with pytest.raises(ValueError, match="now holds the text '1,234'"):
+        convert([1.0, 2.0], ["1.5", "?", "1,234"])
 
 
 def test_unused_columns_are_not_converted():
@@ -353,7 +311,6 @@ def test_rows_of_weight_zero_decide_nothing_else():
         (["none"] * 50 + [f"{n}.5" for n in range(20)], "mostly numbers"),
         (["21.01.2027", "1/2/27"], "mostly dates"),
         (["2027-01-01T10:00:00+01:00", "Jan 5, 2027", "5-Jan-27"], "mostly dates"),
-        (["a", " ?", "b"], r"holds '\?'"),
         (["red", "Red", "blue"], "'red' and 'Red'"),
         (["red", "red ", "blue"], "'red' and 'red '"),
     ],
@@ -362,7 +319,7 @@ def test_misread_text_draws_one_warning_unless_declared(values, message):
     column = pd.Series(values)
     with pytest.warns(DataWarning, match=f"column 'x' .*{message}") as caught:
         meaning, _ = learn(column)
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught] == [one_column.__file__]
     assert set(meaning.categories) == set(values)
     learn(column, categorical_features=["x"])
     learn(column.astype("category"))
@@ -402,11 +359,10 @@ def test_arff_records():
             "@attribute day date yyyy-MM-dd\n@data\nsun,?,1970-01-02\n?,2.5,?\n"
         )
     )
-    with pytest.warns(DataWarning, match=r"column 'sky' holds '\?'"):
-        schema, values, _ = read_training(records)
+    schema, values, _ = read_training(records)
     assert schema.names == ("sky", "heat", "day")
-    assert schema.columns[0].categories == ("?", "sun")
-    assert_array_equal(dense(values), [[1, NAN, 86400e6], [0, 2.5, NAN]])
+    assert schema.columns[0].categories == ("sun",)
+    assert_array_equal(dense(values), [[0, NAN, 86400e6], [NAN, 2.5, NAN]])
     assert values[1].flags.aligned
     again, _ = read_rows(pd.DataFrame(records), schema, owner="Model")
     assert_array_equal(dense(again), dense(values))
