@@ -6,17 +6,20 @@ position in ``Column.categories``, and a time in microseconds.
 
 import datetime as dt
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 from numpy.typing import NDArray
 
 Category = str | bool | int | float
+
+# What stands for a missing value in text, once its outer spaces are stripped.
+GAP_MARKS = frozenset({"", "?"})
 
 
 class Kind(StrEnum):
@@ -48,6 +51,13 @@ class Column:
         Whether the column held float32 numbers.
     time_zone : str or None
         The zone of a DATETIME column: an IANA name, or an offset such as "+02:00".
+    from_text : bool
+        Whether the column was text in fit, and not declared categorical. ``GAP_MARKS``
+        in it are unknown, and if its kind is a number or a time, it was parsed.
+        False if the empty string is one of its categories.
+    open_ended : bool
+        Whether the categories were many and seldom repeated, so that new ones are to
+        be expected.
     """
 
     kind: Kind = Kind.NUMBER
@@ -55,6 +65,8 @@ class Column:
     declared: bool = False
     float32: bool = False
     time_zone: str | None = None
+    from_text: bool = False
+    open_ended: bool = False
 
     @cached_property
     def codes(self) -> dict[Category, int]:
@@ -88,20 +100,24 @@ class Column:
             return moment.time()
         if self.time_zone is None:
             return moment
-        return moment.replace(tzinfo=dt.UTC).astimezone(_zone(self.time_zone))
+        return moment.replace(tzinfo=dt.UTC).astimezone(zone_of(self.time_zone))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leaves out the cache, so that using a model does not change its pickle.
-        fields = self.kind, self.categories, self.declared, self.float32, self.time_zone
-        return Column, fields
+        return Column, tuple(getattr(self, field.name) for field in fields(self))
 
 
 @dataclass(frozen=True)
 class Schema:
-    """The columns of the training data, and their names if they had any."""
+    """The columns of the training data, and their names if they had any.
+
+    ``labels`` are a frame's column names, written out, if they were not text. They are
+    empty for pandas' default of 0, 1, 2...
+    """
 
     columns: tuple[Column, ...]
     names: tuple[str, ...] | None = None
+    labels: tuple[str, ...] | None = None
 
     @cached_property
     def all_numbers(self) -> bool:
@@ -132,12 +148,24 @@ class Schema:
         return np.fromiter(map(attrgetter("float32"), self.columns), np.uint8)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Schema, (self.columns, self.names)
+        return Schema, (self.columns, self.names, self.labels)
 
 
-def _zone(name: str) -> dt.tzinfo | None:
-    if name == "UTC":
-        return dt.UTC
+def standard_zone(name: str) -> str:
+    """Return "UTC" for Arrow's "utc" or "Z", and "+02:00" for its "+02" or "+0200"."""
     if name.startswith(("+", "-")):
-        return dt.datetime.strptime(name, "%z").tzinfo
-    return ZoneInfo(name)
+        digits = name[1:].replace(":", "").ljust(4, "0")
+        offset = ":".join(filter(None, (digits[:2], digits[2:4], digits[4:])))
+        return name[0] + offset if digits.strip("0") else "UTC"
+    return "UTC" if name.upper() in ("UTC", "Z") else name
+
+
+def zone_of(name: str) -> dt.tzinfo:
+    """Return the zone of this name, or UTC if there is none: Arrow takes any name."""
+    name = standard_zone(name)
+    try:
+        if name.startswith(("+", "-")):
+            return dt.datetime.strptime(name, "%z").tzinfo or dt.UTC
+        return dt.UTC if name == "UTC" else ZoneInfo(name)
+    except (ValueError, ZoneInfoNotFoundError):
+        return dt.UTC

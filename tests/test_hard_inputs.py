@@ -295,8 +295,7 @@ def test_other_columns_at_predict_are_an_error(make, names):
 
 def test_awkward_categories_are_ordinary_values(make, tmp_path):
     X, y = column(["a,b", "kid's", "?", ""] * 20), [0, 1, 2, 3] * 20
-    with pytest.warns(DataWarning, match=r"\?"):
-        model = make().fit(X, y)
+    model = make().fit(X.astype("category"), y)
     c45.save_model(model, tmp_path / "model.json")
     assert c45.load_model(tmp_path / "model.json").predict(X).tolist() == y
 
@@ -316,6 +315,7 @@ def test_predictions_are_labels_of_the_same_kind(make, y):
 
 
 @only("tree", "rules", "boosting", "forest")
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 @pytest.mark.parametrize("y", [[5] * 9, [5], range(30)], ids=str)
 def test_one_class_one_row_or_a_class_for_each_row(make, y):
     X = np.c_[: len(y)]
