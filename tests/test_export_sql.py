@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import reference_data
 import sqlglot
-from databases import DIALECTS, Database
+from databases import MYSQL, Database, database_fixture, form_fixture, separating  # noqa: F401
 from shipping import chain, fitted, mixed_table
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
@@ -21,7 +21,6 @@ from sklearn_c45 import (
     DataWarning,
     export_sql,
 )
-from sklearn_c45.export._sql import trees
 
 pytestmark = pytest.mark.filterwarnings("ignore:SQLite has no type for durations")
 
@@ -35,29 +34,6 @@ HOSTILE = [
     "天气",
     "%s?",
 ]
-
-
-@pytest.fixture(scope="module", params=DIALECTS)
-def database(request):
-    database = Database(request.param)
-    yield database
-    database.connection.close()
-
-
-@pytest.fixture(params=["formula", "walk"])
-def form(request, monkeypatch):
-    """Write a tree in each of the two forms, whatever its size."""
-    most = 10_000 if request.param == "formula" else 0
-    monkeypatch.setattr(trees, "MOST_FLAT_FACTORS", most)
-
-
-def separating(values, **parameters):
-    """Return a tree that gives a class of its own to each value of a column."""
-    X = pd.DataFrame({"v": values})
-    model = C45Classifier(pruning=None, min_cases=1, criterion="gini", **parameters)
-    model.fit(X, np.arange(len(X)))
-    assert model.get_n_leaves() == len(X)
-    return model
 
 
 @pytest.mark.parametrize("name", ["adult", "soybean"])
@@ -110,8 +86,8 @@ COLUMNS = {
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_neighbouring_values_are_told_apart(database, form, kind, split_point):
     model = separating(COLUMNS[kind], split_point=split_point)
-    X = pd.DataFrame({"v": COLUMNS[kind]})
-    database.assert_agrees(model, X.reindex(range(len(X) + 2)))
+    X = pd.DataFrame({"v": database.can_hold(COLUMNS[kind])})
+    database.assert_agrees(model, X.reindex(range(len(COLUMNS[kind]) + 2)))
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
@@ -239,7 +215,7 @@ def test_duplicate_rows_stay_in_a_subquery_and_in_a_view(database, form, kept):
     X = pd.concat([X, X, X[:7]], ignore_index=True)
     database.assert_agrees(model, X)
     query = export_sql(model, "t", database.dialect, keep_columns=kept)
-    database.connection.execute(f"CREATE TEMPORARY VIEW scored AS {query}")
+    database.connection.execute(f"CREATE {database.transient} VIEW scored AS {query}")
     try:
         for source in ("scored", f"({query}) AS q"):
             counting = f"SELECT prediction, COUNT(*) FROM {source} GROUP BY prediction"
@@ -268,6 +244,8 @@ def test_text_is_compared_exactly_in_a_column_that_ignores_case(database, form):
             "(provider = icu, locale = '@colStrength=secondary', deterministic = false)"
         )
     collation = "pg_temp.nocase" if database.dialect == "postgres" else "nocase"
+    if database.dialect in MYSQL:
+        collation = "utf8mb4_general_ci"
     run("DROP TABLE IF EXISTS folded")
     run(f"CREATE TEMPORARY TABLE folded (v TEXT COLLATE {collation})")
     run("INSERT INTO folded VALUES ('a'), ('b'), ('B')")
@@ -316,6 +294,11 @@ def test_a_deep_chain(database):
     X, y = chain(1100)
     model = C45Classifier().fit(X, y)
     assert model.get_depth() == 1100
+    if database.dialect in MYSQL:
+        with pytest.raises(ValueError, match="takes 1100 steps"):
+            export_sql(model, "t", database.dialect)
+        X, y = chain(999)
+        model = C45Classifier().fit(X, y)
     database.assert_agrees(model, np.array([[0], [13_760], [X.max()], [np.nan]]))
 
 

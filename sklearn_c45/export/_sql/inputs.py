@@ -1,22 +1,19 @@
 """The table's columns as the model sees them, and conditions on them.
 
 Column j becomes ``xj``: a number, a time in microseconds, or the code of a category,
-and NULL wherever the value is unknown.
+and NULL wherever the value is unknown. A column that was parsed from text takes two
+steps, so that its text is computed once.
 """
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from ..._conditions import Condition, Relation
-from ..._schema import Category, Column, Kind, Schema
+from ..._schema import Kind, Schema
+from .categories import UNNAMED, category_code
 from .engines import Engine
-
-# The code of every known category that no condition names.
-_UNNAMED = -1
-_DATE = re.compile(r"\d{4}-\d\d-\d\d( (?!00:00:00$)[\d:.+]+)?")
 
 
 class Inputs:
@@ -37,30 +34,86 @@ class Inputs:
         for condition in conditions:
             self._named.setdefault(condition.feature, set()).update(condition.codes)
         self.features = sorted(self._named)
+        self._parsed = {
+            j
+            for j in self.features
+            if schema.columns[j].from_text and not schema.columns[j].categories
+        }
+        # A parsed number is a double, so ``fj`` says whether it came from a float32.
+        self._flagged = {
+            j
+            for j in self._parsed
+            if engine.has_float32 and schema.columns[j].kind is Kind.NUMBER
+        }
+        self._flags = [f"f{j}" for j in sorted(self._flagged)]
+        self.aliases = [*(f"x{j}" for j in self.features), *self._flags]
 
     def expressions(self, names: Sequence[str]) -> list[str]:
         """Return the select list that reads the columns from ``source``."""
         # Unqualified, SQLite would take the name of a missing column for a string.
+        sources = {j: f"source.{self.engine.name(names[j])}" for j in self.features}
         return [
-            f"{self._read(j, f'source.{self.engine.name(names[j])}')} AS x{j}"
-            for j in self.features
+            *(f"{self._read(j, sources[j])} AS x{j}" for j in self.features),
+            *(
+                f"{self.engine.is_float32(sources[j])} AS f{j}"
+                for j in sorted(self._flagged)
+            ),
         ]
 
     def _read(self, feature: int, source: str) -> str:
         column = self._columns[feature]
+        if feature in self._parsed:
+            return self.engine.stripped(source, dates=column.kind is not Kind.NUMBER)
         if column.kind is Kind.NUMBER:
             return self.engine.known_number(source)
         if column.kind not in (Kind.CATEGORY, Kind.LEVEL):
             return self.engine.microseconds(source, column.kind)
-        key, codes = _keys(self.engine, column, source)
         absent, named = set(self._absent(feature)), self._named[feature]
         ordered = column.kind is Kind.LEVEL
-        known = {
-            literal: code if ordered or code in named else _UNNAMED
-            for literal, code in codes.items()
+        codes = {
+            code: code if ordered or code in named else UNNAMED
+            for code in range(len(column.categories))
             if code not in absent
         }
-        return self.engine.look_up(key, known, _UNNAMED)
+        return category_code(self.engine, column, source, codes)
+
+    def parsing(self) -> list[str]:
+        """Return the select list that follows ``expressions``, if one is needed."""
+        if not self._parsed:
+            return []
+        columns = [
+            f"{self._parse(j)} AS x{j}" if j in self._parsed else f"x{j}"
+            for j in self.features
+        ]
+        return [*columns, *self._flags]
+
+    def _parse(self, feature: int) -> str:
+        engine, text = self.engine, f"x{feature}"
+        if self._columns[feature].kind is not Kind.NUMBER:
+            return engine.parsed_time(text)
+        number = engine.parsed_number(text)
+        if feature not in self._flagged:
+            return number
+        single = f"CAST(CAST({text} AS FLOAT4) AS {engine.double})"
+        is_single = f"f{feature} AND LOWER({text}) NOT LIKE '%nan'"
+        return f"CASE WHEN {is_single} THEN {single} ELSE {number} END"
+
+    def is_float32(self, feature: int) -> str:
+        """Return the condition that the table holds a column in single precision."""
+        if feature in self._flagged:
+            return f"f{feature}"
+        return self.engine.is_float32(f"x{feature}")
+
+    def literal(self, feature: int, bound: float) -> str:
+        """Return a ``bound`` as SQL."""
+        if feature in self._parsed and self._columns[feature].kind is Kind.NUMBER:
+            return self.engine.parsed_threshold(bound)
+        return self.engine.number(bound)
+
+    def is_below_all(self, feature: int, bound: float) -> bool:
+        """Tell a bound that no value is within, and that has no literal."""
+        possible = self.engine.has_infinity or feature in self._parsed
+        return bound == -math.inf and not possible
 
     def bound(self, feature: int, threshold: float) -> tuple[float, float | None]:
         """Return the largest double within a threshold, and its ``Engine.twin``."""
@@ -90,43 +143,12 @@ class Inputs:
     def _at_most(self, feature: int, threshold: float) -> str:
         bound, twin = self.bound(feature, threshold)
         value, number = f"x{feature}", self.engine.number
+        if self.is_below_all(feature, bound):
+            return f"{value} < {number(bound)}"
+        within = f"{value} <= {self.literal(feature, bound)}"
         if twin is None:
-            return f"{value} <= {number(bound)}"
-        is_twin = f"{value} = {number(twin)} AND {self.engine.is_float32(value)}"
-        return f"({value} <= {number(bound)} OR {is_twin})"
-
-
-def _keys(engine: Engine, column: Column, source: str) -> tuple[str, dict[str, int]]:
-    """Return what to compare with the categories, and the code of each literal."""
-    categories = column.categories
-    if all(isinstance(category, bool) for category in categories):
-        return f"CAST({source} AS INTEGER)", {
-            str(int(category)): code for code, category in enumerate(categories)
-        }
-    if not any(isinstance(category, str) for category in categories):
-        return source, _number_keys(engine, column)
-    codes = {engine.text(str(value)): code for code, value in enumerate(categories)}
-    if len(codes) < len(categories):
-        raise ValueError(
-            f"The column {source.removeprefix('source.')} has a number and a text "
-            "that are written alike, which SQL cannot tell apart. Fit on text alone."
-        )
-    if all(_DATE.fullmatch(str(category)) for category in categories):
-        return engine.time_key(source), codes
-    return f"CAST({source} AS TEXT){engine.bytewise}", codes
-
-
-def _number_keys(engine: Engine, column: Column) -> dict[str, int]:
-    """Return the code of each number, which may be stored in either precision."""
-    codes: dict[Category, int] = dict(column.codes)
-    for category, code in column.codes.items():
-        if isinstance(category, float):
-            single = np.float32(category)
-            codes.setdefault(float(str(single) if column.float32 else single), code)
-    return {
-        engine.number(value) if isinstance(value, float) else str(int(value)): code
-        for value, code in codes.items()
-    }
+            return within
+        return f"({within} OR {value} = {number(twin)} AND {self.is_float32(feature)})"
 
 
 def _widened(threshold: float) -> float:

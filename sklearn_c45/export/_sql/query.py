@@ -27,7 +27,7 @@ class Query:
     ) -> None:
         self.engine = engine
         self.kept = [f"k{position}" for position in range(len(kept))]
-        self._kept_names = list(map(engine.name, kept))
+        self._kept_names = kept
         self._table = ".".join(map(engine.name, table))
         self._features = features
         self._steps: list[str] = []
@@ -59,28 +59,29 @@ class Query:
 
     def read(self, inputs: Inputs, *, numbered: bool = False) -> str:
         """Add the step that reads the table, and gives a ``row_id`` if ``numbered``."""
-        self.check_width(len(inputs.features), "tested columns")
+        self.check_width(len(inputs.aliases), "tested columns")
         self._check_case([self._features[j] for j in inputs.features])
-        kept = zip(self._kept_names, self.kept, strict=True)
+        kept = zip(map(self.engine.name, self._kept_names), self.kept, strict=True)
         columns = [
-            *(["ROW_NUMBER() OVER () AS row_id"] if numbered else []),
+            *([f"{self.engine.row_number} AS row_id"] if numbered else []),
             *(f"source.{name} AS {alias}" for name, alias in kept),
             *inputs.expressions(self._features),
         ]
         body = select(columns or ["1 AS one"], f"{self._table} AS source")
+        if parsing := inputs.parsing():
+            texts = self.add("texts", body + self.engine.fence)
+            body = select([*["row_id"] * numbered, *self.kept, *parsing], texts)
         return self.add("inputs", body + self.engine.fence, stored=numbered)
 
     def _check_case(self, names: list[str]) -> None:
-        if self.engine.case_sensitive:
-            return
-        # Only ASCII letters are folded, by SQLite and DuckDB as by `bytes.lower`.
-        spellings: dict[bytes, str] = {}
+        spellings: dict[str, str] = {}
         for name in names:
-            other = spellings.setdefault(name.encode().lower(), name)
+            other = spellings.setdefault(self.engine.folded(name), name)
             if other != name:
                 raise ValueError(
                     f"The columns {other!r} and {name!r} are one name in this dialect, "
-                    "which ignores case. Give the table's names as feature_names."
+                    "which ignores case or cuts long names short. Give "
+                    "the table's names as feature_names."
                 )
 
     def check_width(self, count: int, things: str) -> None:
@@ -98,8 +99,8 @@ class Query:
 
     def values(self, step: str, columns: str, rows: Iterable[Sequence[object]]) -> str:
         """Add a constant table."""
-        lines = ",\n    ".join(f"({', '.join(map(str, row))})" for row in rows)
-        return self.add(step, f"VALUES\n    {lines}", columns.split(), stored=True)
+        body = self.engine.constant_rows(", ".join(map(str, row)) for row in rows)
+        return self.add(step, body, columns.split(), stored=True)
 
     def most_probable(
         self, source: str, n_classes: int, tolerance: float, carried: Sequence[str] = ()
@@ -120,15 +121,12 @@ class Query:
 
     def finish(self, source: str, labels: list[str], names: Sequence[str]) -> str:
         """Return the whole query, given each class's literal and name."""
-        outputs = ["prediction", *(f"probability_{name}" for name in names)]
-        headings = [*self._kept_names, *map(self.engine.name, outputs)]
-        heading, count = Counter(headings).most_common(1)[0]
-        if count > 1:
-            raise ValueError(
-                f"The result would have {count} columns named {heading}. Change "
-                "keep_columns or class_names."
-            )
-        shares = (f"p{label}" for label in range(len(names)))
+        headings = list(map(self.engine.name, self._headings(names)))
+        # A sum of shares can round to just over 1.
+        one = self.engine.number(1)
+        shares = (
+            f"{self.engine.least}(p{label}, {one})" for label in range(len(names))
+        )
         values = [*self.kept, self.engine.pick("verdict", labels), *shares]
         columns = list(map("{} AS {}".format, values, headings))
         opening = "WITH RECURSIVE" if self._recursive else "WITH"
@@ -137,6 +135,35 @@ class Query:
         steps = ",\n".join(self._steps)
         return self.engine.finish(
             f"{opening} {steps}\n{select(columns, source)}{order}"
+        )
+
+    def _headings(self, classes: Sequence[str]) -> list[str]:
+        """Return names for the result's columns that the database can tell apart."""
+        fit, fold = self.engine.fitted_name, self.engine.folded
+        fixed = [*self._kept_names, "prediction"]
+        wanted = [f"probability_{name}" for name in classes]
+        _check_distinct([*fixed, *wanted])
+        _check_distinct(list(map(fold, fixed)))
+        names = list(map(fit, wanted))
+        while True:
+            counts = Counter(map(fold, [*fixed, *names]))
+            # All that clash are renamed, so that the shared name finds no wrong class.
+            clashing = [i for i, name in enumerate(names) if counts[fold(name)] > 1]
+            if not clashing:
+                return [*fixed, *names]
+            for i in clashing:
+                renamed = fit(wanted[i], f"_{i}")
+                if renamed == names[i]:
+                    _check_distinct(list(map(fold, [*fixed, renamed])))
+                names[i] = renamed
+
+
+def _check_distinct(headings: list[str]) -> None:
+    heading, count = Counter(headings).most_common(1)[0]
+    if count > 1:
+        raise ValueError(
+            f"The result would have {count} columns named {heading!r}. Change "
+            "keep_columns or class_names."
         )
 
 

@@ -27,17 +27,16 @@ class _Edge(NamedTuple):
     high: float | None
     twin: float | None
     fraction: float  # Of a row whose value is unknown
+    feature: int  # That the parent tests; no column of the table
 
 
 def add_walk(query: Query, tree: Tree, branches: list[Branch], inputs: Inputs) -> str:
     """Add the steps that give each ``row_id`` its probabilities."""
     number = query.engine.number
     rows = query.read(inputs, numbered=True)
-    edges = query.values(
-        "branches",
-        " ".join(_Edge._fields),
-        _rows(_all_edges(tree, branches, inputs), query.engine),
-    )
+    ways = list(_all_edges(tree, branches, inputs))
+    _check_steps(ways, query.engine)
+    edges = query.values("branches", " ".join(_Edge._fields[:-1]), _rows(ways, inputs))
     leaves = query.values(
         "leaves",
         "leaf label probability",
@@ -58,11 +57,32 @@ def add_walk(query: Query, tree: Tree, branches: list[Branch], inputs: Inputs) -
     return query.derive("rows", ["row_id", *shares], joined)
 
 
-def _rows(edges: Iterable[_Edge], engine: Engine) -> Iterator[list[object]]:
-    # The first row types the columns, some of which may hold nothing but NULL.
-    null = f"CAST(NULL AS {engine.double})"
+def _check_steps(edges: list[_Edge], engine: Engine) -> None:
+    children: dict[int, set[int]] = {}
     for edge in edges:
-        yield [*edge[:3], *(null if x is None else engine.number(x) for x in edge[3:])]
+        children.setdefault(edge.parent, set()).add(edge.child)
+    level, steps = children[0], 0
+    while level:
+        level = {child for node in level for child in children.get(node, ())}
+        steps += 1
+    if steps > engine.most_steps:
+        raise ValueError(
+            f"The tree's longest path takes {steps} steps, but this database ends a "
+            f"recursive query after {engine.most_steps}. Fit with a smaller max_depth."
+        )
+
+
+def _rows(edges: Iterable[_Edge], inputs: Inputs) -> Iterator[list[object]]:
+    # The first row types the columns, some of which may hold nothing but NULL.
+    null, number = f"CAST(NULL AS {inputs.engine.double})", inputs.engine.number
+    for edge in edges:
+        ends = (edge.low, edge.high)
+        yield [
+            *edge[:3],
+            *(null if x is None else inputs.literal(edge.feature, x) for x in ends),
+            null if edge.twin is None else number(edge.twin),
+            number(edge.fraction),
+        ]
         null = "NULL"
 
 
@@ -82,8 +102,9 @@ def _all_edges(tree: Tree, branches: list[Branch], inputs: Inputs) -> Iterator[_
                 high = max(highs) if len(highs) == len(group) else None
                 fraction = float(any(edge.fraction for edge in group))
                 feature = int(tree.feature[node])
+                low = group[0].low
                 edges.append(
-                    _Edge(node, step, feature, group[0].low, high, None, fraction)
+                    _Edge(node, step, feature, low, high, None, fraction, feature)
                 )
         yield from edges
 
@@ -95,10 +116,10 @@ def _edges(branch: Branch, tree: Tree, inputs: Inputs) -> Iterator[_Edge]:
     match condition:
         case Condition(feature, Relation.INTERVAL, None, float(threshold)):
             bound, twin = inputs.bound(feature, threshold)
-            ranges = [(None, bound)]
+            ranges = [(0, 0) if inputs.is_below_all(feature, bound) else (None, bound)]
         case Condition(feature, Relation.INTERVAL, float(threshold)):
             bound, twin = inputs.bound(feature, threshold)
-            ranges = [(bound, None)]
+            ranges = [(None if inputs.is_below_all(feature, bound) else bound, None)]
         case Condition(relation=Relation.IN):
             ranges = [(code - 1, code) for code in sorted(condition.codes)]
         case Condition(relation=Relation.MISSING):
@@ -107,10 +128,10 @@ def _edges(branch: Branch, tree: Tree, inputs: Inputs) -> Iterator[_Edge]:
             codes = sorted(condition.codes)
             gaps = zip([None, *codes], [*(c - 1 for c in codes), None], strict=True)
             ranges = [(low, high) for low, high in gaps if low is None or low != high]
-    feature = int(tree.feature[branch.child])
+    way = branch.parent, branch.child, int(tree.feature[branch.child])
     for position, (low, high) in enumerate(ranges):
         fraction = 0.0 if position else branch.share
-        yield _Edge(branch.parent, branch.child, feature, low, high, twin, fraction)
+        yield _Edge(*way, low, high, twin, fraction, condition.feature)
 
 
 def _add_recursion(
@@ -118,14 +139,14 @@ def _add_recursion(
 ) -> str:
     """Add the share of each row that reaches each node, with the value tested there."""
     engine, walk = query.engine, query.name("walk")
-    carried = [f"x{feature}" for feature in inputs.features]
+    carried = inputs.aliases
 
     def tested(feature: str) -> list[str]:
         values = [
             f"WHEN {j} THEN CAST(x{j} AS {engine.double})" for j in inputs.features
         ]
         types = [
-            f"WHEN {j} THEN CASE WHEN {engine.is_float32(f'x{j}')} THEN 1 END"
+            f"WHEN {j} THEN CASE WHEN {inputs.is_float32(j)} THEN 1 END"
             for j in inputs.features
         ]
         return [f"CASE {feature} {' '.join(arms)} END" for arms in (values, types)]

@@ -1,10 +1,11 @@
 """What differs between databases."""
 
+from .mysql import MySQL
 from .portable import Engine, Translated
 from .sqlite import SQLite
 from .typed import DuckDB, PostgreSQL
 
-__all__ = ["Engine", "engine_for"]
+__all__ = ["Engine", "Translated", "engine_for"]
 
 
 def engine_for(dialect: str) -> Engine:
@@ -13,6 +14,8 @@ def engine_for(dialect: str) -> Engine:
         raise TypeError(f"dialect must be a name such as 'postgres', not {dialect!r}.")
     tested = {
         "duckdb": DuckDB,
+        "mariadb": MySQL,
+        "mysql": MySQL,
         "postgres": PostgreSQL,
         "postgresql": PostgreSQL,
         "sqlite": SQLite,
