@@ -21,7 +21,7 @@ def find(dialect):
         program = shutil.which(name, path=folder)
         # MariaDB also installs itself as mysqld.
         if program and Path(program).resolve().name == name:
-            return program
+            return Path(program).resolve()
     pytest.skip(f"The server {name} is not on the PATH")
 
 
@@ -47,7 +47,8 @@ def socket_of(dialect):
         command += ["--mysqlx=OFF", "--skip-log-bin"]
     else:  # It has no table of users. Only this user can enter the folder.
         command.append("--skip-grant-tables")
-    server = subprocess.Popen([*command, "--skip-networking", f"--socket={socket}"])
+    command += ["--skip-networking", f"--socket={socket}"]
+    server = subprocess.Popen(command, stderr=subprocess.DEVNULL)
     atexit.register(server.wait)
     atexit.register(server.kill)
     deadline = time.monotonic() + 120

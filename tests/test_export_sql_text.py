@@ -25,6 +25,8 @@ TEXTS = {
         ["0.656028", " .5", "2.\n", "\xa01e3", "0.3", "0.30000000000000004", "-1E-7"],
         ["NaN", "nan", ".", "-", "1e", "1.2.3", "0.6560280", ""],
     ),
+    # SQLite 3.40 reads these as the next double.
+    "misread": (["0.076439", "0.484264", "0.877137"], ["0.0764390", "7.6439e-2"]),
     "infinities": (["-inf", "1.5", "2.5", "Infinity"], ["+INF", "-Infinity", "-1e308"]),
     "dates": (
         ["2024-02-29", " 2024-03-01 ", "2000-02-29", "0001-01-01", "9999-12-31"],
@@ -109,6 +111,17 @@ def test_gap_marks_among_objects(database, fit, values):
     X = column([*values, "?"])
     database.fill_column("VARCHAR(8)", X.v.tolist())
     database.assert_scores(fit(X[:-1], gaps=["?"], missing_strategy="branch"), X)
+
+
+def test_text_that_spells_nothing_stops_no_statement(database, form):
+    # MySQL's warnings about casts are errors in a statement that writes.
+    for values in (["1.5", "2.5"], ["2024-01-01", "2024-01-02"]):
+        database.fill_column("TEXT", ["?", "2024-02-30", "x", ""])
+        query = export_sql(separating(values), "t", database.dialect)
+        database.connection.execute(f"CREATE TEMPORARY TABLE scores AS {query}")
+        _, rows = database.run("SELECT * FROM scores")
+        database.connection.execute("DROP TABLE scores")
+        assert rows == [(0, 0.5, 0.5)] * 4
 
 
 def test_a_declared_question_mark_is_a_value(database, fit):

@@ -29,7 +29,8 @@ def export_sql(
         The table or view to read, such as ``"loans"`` or ``"bank.loans"``. Give the
         parts as a tuple if a schema's or a qualified table's name is not a plain word.
     dialect : str, default="sqlite"
-        "sqlite", "duckdb" or "postgres", which are tested, or another of sqlglot's.
+        "sqlite", "duckdb", "postgres", "mysql" or "mariadb", which are tested, or
+        another of sqlglot's.
     keep_columns : list of str, default=()
         Columns of the table to put first in the result, such as its key.
     feature_names : list of str, default=None
@@ -43,6 +44,7 @@ def export_sql(
     str
         One query, without a semicolon. Its columns are ``keep_columns``, then
         ``prediction``, then ``probability_<class>`` in the order of ``classes_``.
+        Names that the database would take for one end in their class's position.
 
     Examples
     --------

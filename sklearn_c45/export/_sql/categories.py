@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..._inputs.cells import decode_bytes
+from ..._inputs.text import as_boolean
 from ..._schema import Category, Column, Kind
 from .engines import Engine, Translated
 
@@ -76,9 +77,8 @@ def _text_keys(engine: Engine, column: Column, source: str) -> dict[str, int]:
             keys[engine.text(category)] = position
     for category, position in column.codes.items():
         if isinstance(category, str):
-            if column.from_text and category.strip().lower() in ("true", "false"):
-                # The table may hold these words as booleans.
-                truth = category.strip().lower() == "true"
+            # The table may hold the words "true" and "false" as booleans.
+            if column.from_text and isinstance(truth := as_boolean(category), bool):
                 keys.setdefault(engine.text(engine.boolean_texts[truth]), position)
             continue
         spellings = engine.spellings(category)

@@ -18,7 +18,6 @@ class SQLite(Engine):
     greatest = "MAX"
     least = "MIN"
     boolean_texts = ("0", "1")
-    materialized = "MATERIALIZED "
     fence = " LIMIT -1 OFFSET 0"
 
     def folded(self, name: str) -> str:
