@@ -195,7 +195,7 @@ cdef class Tree:
     def children(self, Py_ssize_t node):
         """Return the children of a node, in branch order."""
         record = self._nodes()[node]
-        return record["first_child"] + np.arange(record["n_children"])
+        return record["first_child"] + np.arange(record["n_children"], dtype=np.intp)
 
     def listed(self, Py_ssize_t node):
         """Return the category codes that a test lists, and the branch of each."""
@@ -270,7 +270,8 @@ cdef class Tree:
         return errors.base
 
     def _make_parent(self):
-        return np.append(-1, np.repeat(np.arange(self.node_count), self.n_children))
+        nodes = np.arange(self.node_count, dtype=np.intp)
+        return np.append(-1, np.repeat(nodes, self.n_children))
 
     def _make_depth(self):
         cdef const Py_ssize_t[::1] parent = self.parent

@@ -35,7 +35,8 @@ cdef class Page:
 
     def __cinit__(self, Tree tree, const int32_t[::1] nodes, counts, int first_rule):
         cdef Outcomes outcomes = Outcomes(tree, nodes)
-        cdef const Py_ssize_t[::1] owners = np.repeat(np.arange(len(counts)), counts)
+        rules = np.arange(len(counts), dtype=np.intp)
+        cdef const Py_ssize_t[::1] owners = np.repeat(rules, counts)
         cdef Outcome* outcome
         cdef uint64_t* allowed
         cdef Py_ssize_t index
