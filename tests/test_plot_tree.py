@@ -123,6 +123,17 @@ def test_chinese_is_drawn_without_a_warning_of_missing_glyphs():
     assert words(ax).count("有房子") == 3
 
 
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
+def test_a_missing_font_gives_one_warning(suffix, tmp_path, monkeypatch):
+    own = [f for f in font_manager.fontManager.ttflist if f.name.startswith("DejaVu")]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
+    with pytest.warns(UserWarning, match="'有'.*Install.*fonts-noto-cjk") as caught:
+        figure = plot_tree(awkward("有房子")).figure
+    assert [warning.filename for warning in caught] == [__file__]
+    figure.canvas.draw()
+    figure.savefig(tmp_path / f"tree.{suffix}", bbox_inches="tight")
+
+
 @pytest.mark.parametrize("model", [chain, wide, lambda: wide(1000)])
 def test_huge_tree_is_folded_to_a_readable_size(model):
     ax = plot_tree(model())

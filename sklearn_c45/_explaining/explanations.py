@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .._conditions import Condition, Relation, Wording, resolve_model
 from .._figures import counted
+from .._printing import Text, printable
 from .presenting import COUNT_DECIMALS, MOST_CATEGORIES_SHOWN, make_frame, percent
 from .reasons import Outcome, Reasons, find_reasons
 
@@ -46,8 +47,11 @@ class Clause:
     assumed: bool
     text: str
 
+    def _words(self) -> str:
+        return self.text + " (assumed)" * self.assumed
+
     def __str__(self) -> str:
-        return f"{self.text} (assumed)" if self.assumed else self.text
+        return printable(self._words())
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -81,7 +85,8 @@ class Path:
     _ending: str
 
     def __str__(self) -> str:
-        return f"{_joined(self.conditions) or 'no condition'} → {self._ending}"
+        premise = _joined(self.conditions) or "no condition"
+        return printable(f"{premise} → {self._ending}")
 
     def __repr__(self) -> str:
         return f"<{percent(self.weight)}: {self}>"
@@ -133,7 +138,7 @@ class Explanation:
         return "\n".join([self._heading, *lines])
 
     def __repr__(self) -> str:
-        return self._text(_MOST_PATHS_SHOWN)
+        return printable(self._text(_MOST_PATHS_SHOWN))
 
 
 class Explanations(Sequence[Explanation]):
@@ -188,7 +193,7 @@ class Explanations(Sequence[Explanation]):
         texts = [explanation._text(_MOST_PATHS_IN_A_LIST) for explanation in shown]
         if n_hidden > 0:
             texts.insert(half, f"… {n_hidden:,} more")
-        return "\n".join(texts)
+        return printable("\n".join(texts))
 
     def to_frame(self, backend: str = "pandas") -> Any:
         """Return a table with a line for each path of each row.
@@ -244,7 +249,8 @@ class Explanations(Sequence[Explanation]):
         )
         label = self._reasons.predicted[row]
         probabilities = self.probabilities[row].tolist()
-        heading = f"Row {row}: {self._verdict(label)} ({self._shares(probabilities)})"
+        shares = self._shares(probabilities, label)
+        heading = f"Row {row}: {self._verdict(label)} ({shares})"
         if unknown:
             heading += "; unknown: " + ", ".join(map(self._wording.feature, unknown))
         return Explanation(
@@ -260,10 +266,10 @@ class Explanations(Sequence[Explanation]):
         name = self._labels[label]
         return f"class {name}" if name.lstrip("-")[:1].isdigit() else name
 
-    def _shares(self, probabilities: list[float]) -> str:
+    def _shares(self, probabilities: list[float], predicted: int) -> str:
         labels = [label for label, share in enumerate(probabilities) if share]
-        # Rounded, so that tied classes keep the order in which ``predict`` takes them.
-        labels.sort(key=lambda label: -round(probabilities[label], 12))
+        # Rounded, so that tied classes keep their order.
+        labels.sort(key=lambda c: (c != predicted, -round(probabilities[c], 12)))
         words = [
             f"{self._labels[label]}: {percent(probabilities[label])}"
             for label in labels[:_MOST_CLASSES_SHOWN]
@@ -316,13 +322,13 @@ class Explanations(Sequence[Explanation]):
                 None if condition.high is None else decode(condition.high),
                 tuple(map(decode, sorted(condition.codes))),
                 assumed,
-                self._wording.condition(condition),
+                Text(self._wording.condition(condition)),
             )
         return self._clauses[condition, assumed]
 
 
 def _joined(clauses: Iterable[Clause]) -> str:
-    return " and ".join(map(str, clauses))
+    return " and ".join(clause._words() for clause in clauses)
 
 
 def explain(

@@ -9,9 +9,11 @@ from typing import Any, overload
 from .._base import BaseC45
 from .._conditions import Condition, Wording, branch_conditions, merge_conditions
 from .._explaining.presenting import make_frame
+from .._printing import printable, printable_repr
 from .fitted import RuleSet
 
 
+@printable_repr
 @dataclass(frozen=True, slots=True)
 class Rule:
     """One rule: if a row meets all the conditions, it has the class.
@@ -59,7 +61,7 @@ class Rules(Sequence[Rule]):
     def __init__(self, model: BaseC45, rule_set: RuleSet) -> None:
         # A copy of what Wording reads, so that a refit changes nothing here.
         self._model = BaseC45()
-        self._model._schema, self._model.classes_ = model._schema, model.classes_
+        self._model.__dict__.update(_schema=model._schema, classes_=model.classes_)
         *self._rules, self.default = _list_rules(self._model, rule_set)
 
     def __len__(self) -> int:
@@ -74,10 +76,11 @@ class Rules(Sequence[Rule]):
 
     def __repr__(self) -> str:
         wording = Wording(self._model, max_categories=20)
-        return "\n".join(
+        lines = (
             f"{premise(rule, wording)} → {wording.label(rule.label)}"
             for rule in [*self, self.default]
         )
+        return printable("\n".join(lines))
 
     def to_frame(
         self,

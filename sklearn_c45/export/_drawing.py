@@ -18,7 +18,7 @@ from matplotlib.textpath import TextToPath
 
 from .._conditions import Wording
 from ._boxes import BoxOptions
-from ._fonts import font_families
+from ._fonts import font_families, glyph_warnings
 from ._labels import branch_lines, class_colour, class_spans, fill_colour, title_lines
 from ._layout import Extent, Layout, lay_out
 from ._outline import Item, walk
@@ -40,9 +40,13 @@ Point = tuple[float, float]
 class _ScaledText(Text):
     """Text whose size is in data units, so that resizing never makes it overlap."""
 
-    def __init__(self, *args: Any, size: float, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, size: float, has_fonts: bool, **kwargs: Any) -> None:
         super().__init__(*args, size=size, **kwargs)
-        self._data_size = size
+        self._data_size, self._has_fonts = size, has_fonts
+
+    def get_window_extent(self, *args: Any, **kwargs: Any) -> Any:
+        with glyph_warnings(self._has_fonts):
+            return super().get_window_extent(*args, **kwargs)
 
     def draw(self, renderer: Any) -> None:
         (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
@@ -50,7 +54,8 @@ class _ScaledText(Text):
         if size >= 1:  # matplotlib draws nothing smaller, and would enlarge it.
             if size != self.get_fontsize():
                 self.set_fontsize(size)
-            super().draw(renderer)
+            with glyph_warnings(self._has_fonts):
+                super().draw(renderer)
 
 
 @dataclass(frozen=True)
@@ -72,13 +77,15 @@ class Picture:
         captions = {item: _caption(item, wording) for item in self.items}
         contents = {item: _content(item, root, wording, options) for item in self.items}
         every_block = [*captions.values(), *contents.values()]
-        self.families = font_families(t for lines in every_block for t, _ in lines)
+        texts = (text for lines in every_block for text, _ in lines)
+        self.families, self.has_fonts = font_families(texts)
         font = FontProperties(family=self.families, size=_TITLE_SIZE)
         measure = TextToPath().get_text_width_height_descent
 
         @cache
         def unit_width(text: str) -> float:
-            return _SLACK * measure(text, font, ismath=False)[0] / _TITLE_SIZE
+            with glyph_warnings(self.has_fonts):
+                return _SLACK * measure(text, font, ismath=False)[0] / _TITLE_SIZE
 
         def block(
             lines: list[tuple[str, float]], wider: float, taller: float
@@ -205,6 +212,7 @@ class Picture:
                     top + size,
                     line,
                     size=size,
+                    has_fonts=self.has_fonts,
                     color=inks.get(size),
                     family=self.families,
                     horizontalalignment=align,

@@ -1,12 +1,21 @@
 """Finds the installed fonts that a picture's text needs."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from matplotlib import font_manager, rcParams
+from matplotlib import font_manager, get_cachedir, rcParams
+
+from .._inputs.messages import warn
+
+_MOST_CHARACTERS_NAMED = 5
 
 
-def font_families(texts: Iterable[str]) -> list[str]:
-    """Return the user's font families, then others for the characters they lack."""
+def font_families(texts: Iterable[str]) -> tuple[list[str], bool]:
+    """Return the user's font families, then others for the characters they lack.
+
+    Also tell whether all were found, and warn if not.
+    """
     families = list(rcParams["font.family"])
     lacking = set().union(*texts) - {"\n"}
     for family in families:
@@ -17,7 +26,29 @@ def font_families(texts: Iterable[str]) -> list[str]:
             lacking -= covered
         if not lacking:
             break
-    return families
+    if lacking:
+        examples = ", ".join(map(repr, sorted(lacking)[:_MOST_CHARACTERS_NAMED]))
+        warn(
+            f"No font that matplotlib knows has {examples}, so the picture shows empty "
+            "boxes. Install one: Noto Sans CJK for Chinese, Japanese and Korean (apt "
+            "install fonts-noto-cjk), or the Noto font of another script. Then delete "
+            f"fontlist-*.json in {get_cachedir()} and restart Python. Or give "
+            "feature_names and class_names, or use export_html.",
+            UserWarning,
+        )
+    return families, not lacking
+
+
+@contextmanager
+def glyph_warnings(wanted: bool) -> Iterator[None]:
+    """Unless wanted, silence matplotlib's warning of each character that it lacks."""
+    if wanted:
+        yield
+        return
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from")
+        warnings.filterwarnings("ignore", "Matplotlib currently does not support")
+        yield
 
 
 def _upright_families() -> list[str]:

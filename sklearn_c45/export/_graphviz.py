@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._conditions import Relation, Wording, resolve_tree
+from .._printing import Markup
 from ._boxes import BoxOptions
 from ._files import OutFile, write_output
 from ._labels import branch_lines, fill_colour, title_lines
@@ -52,7 +53,8 @@ def export_graphviz(
     max_leaves : int, default=None
         Fold the tests with the fewest cases, so that about this many leaves are drawn.
     merge_leaves : bool, default=True
-        Draw one leaf for the categories of a test that lead to leaves of one class.
+        Draw one leaf for the categories of a test that lead to leaves of one class,
+        unless their class shares differ by more than chance.
     show_empty : bool, default=False
         Draw the branches that no training case took.
     max_categories : int or None, default=8
@@ -143,7 +145,7 @@ def export_graphviz(
         statements.append(f"{{rank=same; {leaves}}}")
     text = "\n".join([*statements, "}\n"])
     write_output(text, out_file)
-    return text
+    return Markup(text)
 
 
 def _quote(lines: Iterable[str]) -> str:

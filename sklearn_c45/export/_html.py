@@ -14,6 +14,7 @@ from typing import Any
 
 from .._conditions import Wording, resolve_model, resolve_tree
 from .._figures import counted, weight_text
+from .._printing import Markup
 from ._files import OutFile, write_output
 from ._labels import class_colour, class_spans
 from ._outline import DEEPEST_INDENT, Item, check_limit, outline, walk
@@ -58,7 +59,7 @@ _TREE = """<p class="c45-summary">{summary}</p>
 {script}</script>"""
 
 
-class Page(str):
+class Page(Markup):
     """The text of a web page, which a notebook shows as the page itself."""
 
     def _repr_html_(self) -> str:
@@ -112,7 +113,8 @@ def export_html(
         How many levels of tests are open at first. None opens as many as fit in 100
         rows.
     merge_leaves : bool, default=True
-        Give one row to the categories of a test that lead to leaves of one class.
+        Give one row to the categories of a test that lead to leaves of one class,
+        unless their class shares differ by more than chance.
     show_empty : bool, default=False
         Show the branches that no training case took.
     max_categories : int or None, default=50

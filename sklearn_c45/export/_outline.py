@@ -15,7 +15,9 @@ from sklearn.utils import check_scalar
 
 from .._classifier import C45Classifier
 from .._conditions import Condition, Relation, branch_conditions, merge_conditions
+from .._kernels.predict import leaf_verdicts
 from .._kernels.tree import TestKind
+from ._merging import alike_groups
 
 # Below this depth, indented views give the depth as a number and indent no further.
 DEEPEST_INDENT = 32
@@ -123,33 +125,24 @@ class _Reader:
         self.tree, self.schema = model._fitted_tree(), model._fitted_schema()
         self.show_empty = show_empty
         self.kind = self.tree.kind.tolist()
-        self.parent = self.tree.parent.tolist()
+        self.verdicts = leaf_verdicts(self.tree).tolist()
+        parent = self.tree.parent.tolist()
         filled = self.tree.weighted_n_node_samples > 0
         self.n_leaves = ((self.tree.feature < 0) & filled).astype(int).tolist()
         for node in range(self.tree.node_count - 1, 0, -1):
-            self.n_leaves[self.parent[node]] += self.n_leaves[node]
+            self.n_leaves[parent[node]] += self.n_leaves[node]
 
     def item(self, node: int, depth: int, condition: Condition | None) -> Item:
-        weights = self._weights(node)
+        labels, weights = self.tree.class_weights(node)
         return Item(
             [node],
             depth,
             condition,
-            weights=weights,
-            # An empty leaf predicts as its parent does.
-            label=self._predicted(weights or self._weights(self.parent[node])),
+            weights=dict(zip(labels.tolist(), weights.tolist(), strict=True)),
+            label=self.verdicts[node],
             n_leaves=self.n_leaves[node],
             folded=self.kind[node] != TestKind.LEAF,
         )
-
-    def _weights(self, node: int) -> dict[int, float]:
-        labels, weights = self.tree.class_weights(node)
-        return dict(zip(labels.tolist(), weights.tolist(), strict=True))
-
-    def _predicted(self, weights: dict[int, float]) -> int:
-        """Return the class that ``predict`` gives; on a tie ``Tree.label`` may not."""
-        enough = max(weights.values()) - self.tree.tolerance * sum(weights.values())
-        return next(label for label, weight in weights.items() if weight >= enough)
 
     def children(self, item: Item) -> list[Item]:
         node = item.nodes[0]
@@ -194,7 +187,12 @@ def _merge_like_leaves(siblings: list[Item]) -> list[Item]:
         groups[item.label if _can_join(item) and not item.folded else item].append(item)
     if len(groups) == 1:  # The branches differ in their probabilities alone.
         return siblings
-    return [_join(group) for group in groups.values()]
+    merged = [
+        _join([group[position] for position in alike])
+        for group in groups.values()
+        for alike in alike_groups([item.weights for item in group])
+    ]
+    return sorted(merged, key=lambda item: item.nodes[0])
 
 
 def _fold_lightest(siblings: list[Item], n_kept: int) -> list[Item]:
@@ -204,7 +202,8 @@ def _fold_lightest(siblings: list[Item], n_kept: int) -> list[Item]:
         return siblings
     rest = _join(list(lightest))
     rest.folded = True
-    rest.label = max(sorted(rest.weights), key=rest.weights.__getitem__)
+    labels = sorted({item.label for item in lightest})
+    rest.label = max(labels, key=lambda label: rest.weights.get(label, 0.0))
     return [*(item for item in siblings if item not in lightest), rest]
 
 

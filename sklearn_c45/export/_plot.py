@@ -52,7 +52,8 @@ def plot_tree(
     max_leaves : int or None, default=50
         Fold the tests with the fewest cases, so that about this many leaves are drawn.
     merge_leaves : bool, default=True
-        Draw one leaf for the categories of a test that lead to leaves of one class.
+        Draw one leaf for the categories of a test that lead to leaves of one class,
+        unless their class shares differ by more than chance.
     show_empty : bool, default=False
         Draw the branches that no training case took.
     max_categories : int or None, default=8

@@ -10,6 +10,7 @@ from sklearn.utils import check_scalar
 
 from .._conditions import Wording, resolve_model, resolve_tree
 from .._figures import weight_text
+from .._printing import Text
 from ._j48 import j48_text
 from ._labels import counts_text, folded_text
 from ._outline import DEEPEST_INDENT, Item, outline, walk
@@ -58,7 +59,8 @@ def export_text(
     max_depth : int, default=None
         Deeper tests are folded into one line. Only for the compact layout.
     merge_leaves : bool, default=True
-        Give one line to the categories of a test that lead to leaves of one class.
+        Give one line to the categories of a test that lead to leaves of one class,
+        unless their class shares differ by more than chance.
     show_empty : bool, default=False
         Show the branches that no training case took.
     max_categories : int or None, default=20
@@ -95,7 +97,7 @@ def export_text(
     options = TextOptions(
         layout, max_depth, merge_leaves, show_empty, spacing, decimals, show_weights
     )
-    return render_text(model, wording, options)
+    return Text(render_text(model, wording, options))
 
 
 @singledispatch

@@ -46,7 +46,7 @@ function select(row) {
   row.element.tabIndex = 0;
   const path = pathTo(row).slice(1);
   const steps = path.slice(-STEPS_IN_PATH).map((step) => step.element.querySelector("bdi").textContent);
-  byId("path").textContent = (path.length > STEPS_IN_PATH ? ["…", ...steps] : steps).join(" › ");
+  byId("path").textContent = (path.length > STEPS_IN_PATH ? ["\u2026", ...steps] : steps).join(" \u203a ");
 }
 
 function focusOn(row) {
