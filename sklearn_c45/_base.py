@@ -9,6 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 
+from ._fitted_attributes import fitted_attribute
 from ._inputs import encode_labels, read_rows
 from ._kernels.predict import Predictor
 from ._kernels.table import Table
@@ -25,7 +26,6 @@ class BaseC45(Storable, ClassifierMixin, BaseEstimator):
     Ctrl-C never leaves a model half fitted.
     """
 
-    classes_: NDArray[Any]
     _schema: Schema
     _fitted_attributes: ClassVar[tuple[str, ...]] = ("_schema", "classes_")
 
@@ -43,7 +43,25 @@ class BaseC45(Storable, ClassifierMixin, BaseEstimator):
 
     def _restore(self, state: dict[str, Any]) -> None:
         require(isinstance(state["schema"], Schema), "schema")
-        self._schema, self.classes_ = state["schema"], checked_classes(state["classes"])
+        classes = checked_classes(state["classes"])
+        self.__dict__.update(_schema=state["schema"], classes_=classes)
+
+    def _rename_classes(self, classes: Any) -> None:
+        if self.__sklearn_is_fitted__():
+            classes, n_classes = np.asarray(classes), len(self.classes_)
+            if classes.shape != (n_classes,) or len(set(classes)) != n_classes:
+                raise ValueError(
+                    f"classes_ can only be renamed: give {n_classes} different labels."
+                )
+            self._classes_changed()
+        self.__dict__["classes_"] = classes
+
+    def _classes_changed(self) -> None:
+        """Forget whatever was made with the old labels."""
+
+    classes_: NDArray[Any] = fitted_attribute(
+        "classes_", "The class labels. Assign others to rename them.", _rename_classes
+    )
 
     def _fitted_schema(self) -> Schema:
         # As check_is_fitted, which alone would double the time to predict one row.

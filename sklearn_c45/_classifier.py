@@ -1,12 +1,15 @@
 """The C4.5 decision tree as a scikit-learn estimator."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
 
 from ._base import BaseTreeModel
+from ._fitted_attributes import fitted_attribute
 from ._fitting import Growth, draw_seed
 from ._growing import GROWTH_PARAMETERS
 from ._kernels.importances import feature_importances
@@ -15,6 +18,8 @@ from ._kernels.predict import Predictor
 from ._kernels.sample import Sample
 from ._kernels.tree import Tree
 from ._model_files.checks import checked_trees, require
+from ._model_files.storable import parameter_defaults
+from ._model_files.trimming import needed_by_trees, trim
 from ._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, VERBOSE, check_parameters
 from ._pruning import PRUNING_PARAMETERS
 from ._pruning.cost_complexity import WeakestLinks
@@ -151,7 +156,9 @@ class C45Classifier(BaseTreeModel):
         "_predictor",
         "tree_",
         "ccp_alpha_",
+        "_in_ensemble",
     )
+    _in_ensemble = False
 
     def __init__(
         self,
@@ -312,12 +319,43 @@ class C45Classifier(BaseTreeModel):
             classes_=classes,
             tree_=tree,
             ccp_alpha_=ccp_alpha,
+            _in_ensemble=False,
         )
+        self._remember_parameters()
         return self
+
+    def _replace_tree(self, tree: Tree) -> None:
+        if self._in_ensemble:
+            raise AttributeError(
+                "The tree_ of an ensemble's member is read-only, since the ensemble "
+                "would not follow a change. Change that of copy.copy(member)."
+            )
+        try:
+            checked_trees([tree], self._fitted_schema(), self.classes_)
+        except NotFittedError:
+            raise
+        except ValueError as error:
+            raise ValueError(
+                "tree_ must be a tree for this model's columns and classes, such as "
+                f"model.tree_.cut(mask). {error}"
+            ) from None
+        self.__dict__.update(_predictor=Predictor([tree]), tree_=tree)
+
+    tree_: Tree = fitted_attribute(
+        "tree_", "The fitted tree. Assign a cut of it to prune by hand.", _replace_tree
+    )
+
+    def _parameters_to_remember(self) -> Iterable[str]:
+        return parameter_defaults(C45Classifier).keys() - {"n_jobs", "verbose"}
 
     def _fitted_state(self) -> dict[str, Any]:
         own = {"tree": self.tree_, "ccp_alpha": self.ccp_alpha_}
         return super()._fitted_state() | own
+
+    def _trimmed_state(self) -> dict[str, Any]:
+        needed = needed_by_trees([self.tree_], self._schema)
+        schema, [tree] = trim(self._schema, [self.tree_], needed)
+        return self._fitted_state() | {"schema": schema, "tree": tree}
 
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
@@ -329,7 +367,8 @@ class C45Classifier(BaseTreeModel):
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each column's share of the weighted gain; all 0 for a single leaf."""
-        return feature_importances(self._fitted_tree(), self.criterion == "gini")
+        tree = self._fitted_tree()
+        return feature_importances(tree, self._as_fitted().criterion == "gini")
 
     def _fitted_tree(self) -> Tree:
         self._fitted_schema()

@@ -271,7 +271,8 @@ def _is_readable(character: str) -> bool:
 def resolve_model(model: Any, view: str) -> BaseC45:
     """Return the fitted estimator of this package that was passed to a function.
 
-    A fitted search stands for its best estimator. ``view`` is the function's name.
+    A fitted search stands for its best estimator. The result has the parameters that
+    ``fit`` had. ``view`` is the function's name.
     """
     if not isinstance(model, type) and hasattr(model, "refit"):
         check_is_fitted(model)
@@ -285,7 +286,7 @@ def resolve_model(model: Any, view: str) -> BaseC45:
             f"{type(model).__name__}.{hint}"
         )
     model._fitted_schema()
-    return model
+    return model._as_fitted()
 
 
 def resolve_tree(model: Any, view: str) -> C45Classifier:

@@ -54,6 +54,8 @@ class Column:
     from_text : bool
         Whether the column was text in fit, and not declared categorical. ``GAP_MARKS``
         in it are unknown, and if its kind is a number or a time, it was parsed.
+    trimmed : bool
+        Whether categories that no prediction needs were left out in saving.
     """
 
     kind: Kind = Kind.NUMBER
@@ -62,6 +64,7 @@ class Column:
     float32: bool = False
     time_zone: str | None = None
     from_text: bool = False
+    trimmed: bool = False
 
     @cached_property
     def codes(self) -> dict[Category, int]:

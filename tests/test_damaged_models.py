@@ -170,10 +170,10 @@ def test_another_kind_of_file_is_refused(content, path):
 
 def test_a_newer_file_or_pickle_asks_for_an_upgrade(path):
     model = fitted("tree", 60)
-    with pytest.raises(ValueError, match=r"version 2, which is newer.*Upgrade"):
-        load_document(document_of(model, path) | {"format_version": 2}, path)
-    with pytest.raises(ValueError, match=r"version 2, which is newer.*Upgrade"):
-        C45Classifier().__setstate__(model.__getstate__() | {"_format_version": 2})
+    with pytest.raises(ValueError, match=r"version 99, which is newer.*Upgrade"):
+        load_document(document_of(model, path) | {"format_version": 99}, path)
+    with pytest.raises(ValueError, match=r"version 99, which is newer.*Upgrade"):
+        C45Classifier().__setstate__(model.__getstate__() | {"_format_version": 99})
 
 
 def test_a_damaged_pickle_is_refused():

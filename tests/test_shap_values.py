@@ -252,3 +252,32 @@ def test_the_plots_of_shap_show_names_and_categories(shap):
         sys.modules["matplotlib.pyplot"].figure()
         axes = plot(explanation[..., 1], show=False)
         assert {label.get_text() for label in axes.get_yticklabels()} == set(X)
+
+
+STEPS = np.arange(240)
+TIMES = {
+    "days": (pd.date_range("2022", periods=240, freq="5D"), "2023"),
+    "zoned": (
+        pd.date_range("2024-03-01", periods=240, freq="min", tz="Japan"),
+        "02:00",
+    ),
+    "short": (pd.to_timedelta(STEPS // 30 * 5, "min"), "20 min"),
+    "long": (pd.to_timedelta(STEPS * 8, "h"), "40 d"),
+    "clock": (pd.date_range("2024", periods=240, freq="6min").time, "15:00"),
+}
+
+
+@pytest.mark.parametrize("coloured", [False, True])
+@pytest.mark.parametrize("name", TIMES)
+def test_a_scatter_of_times_has_a_usual_axis(name, coloured, shap):
+    X = pd.DataFrame({key: values for key, (values, _) in TIMES.items()})
+    X.iloc[::7] = None
+    result = shap_values(C45Classifier().fit(X, STEPS > 100), X)
+    explanation = result.to_shap()[..., 1]
+    colour = {"color": explanation[:, "days"]} if coloured else {}
+    axes = shap.plots.scatter(explanation[:, name], show=False, **colour)
+    axes.figure.canvas.draw()
+    assert TIMES[name][1] in [label.get_text() for label in axes.get_xticklabels()]
+    assert all(len(a.get_xticks()) + len(a.get_yticks()) < 25 for a in axes.figure.axes)
+    assert explanation[1].display_data[0] == "2022-01-06 00:00:00"
+    assert explanation[0].display_data[0] == "unknown"

@@ -1,7 +1,6 @@
 """What boosting and forests share: their trees' parameters, and the fitted trees."""
 
 from copy import copy
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,11 +9,13 @@ from numpy.typing import NDArray
 from .._base import BaseTreeModel
 from .._classifier import PARAMETERS as SINGLE_TREE_PARAMETERS
 from .._classifier import C45Classifier
+from .._fitted_attributes import Members, refusal
 from .._growing import GROWTH_PARAMETERS
 from .._kernels.importances import feature_importances
 from .._kernels.predict import Predictor
 from .._kernels.tree import Tree
 from .._model_files.checks import checked_array, checked_trees, require
+from .._model_files.trimming import needed_by_trees, trim
 from .._parameters import integer
 from .._pruning import PRUNING_PARAMETERS
 from .._schema import Schema
@@ -45,7 +46,7 @@ class BaseEnsemble(BaseTreeModel):
         "_template",
         "_predictor",
         "_alphas",
-        "estimators_",
+        "_members",
     )
 
     def _make_template(self, **changes: Any) -> C45Classifier:
@@ -84,6 +85,14 @@ class BaseEnsemble(BaseTreeModel):
             "ccp_alphas": self._alphas,
         }
 
+    def _trimmed_state(self) -> dict[str, Any]:
+        needed = needed_by_trees(self._predictor.trees, self._schema)
+        schema, trees = trim(self._schema, self._predictor.trees, needed)
+        return self._fitted_state() | {"schema": schema, "trees": trees}
+
+    def _classes_changed(self) -> None:
+        self.__dict__.pop("_members", None)
+
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         template, weights = state["template"], state["weights"]
@@ -102,15 +111,24 @@ class BaseEnsemble(BaseTreeModel):
     def _unfitted_member(self, index: int) -> C45Classifier:
         return copy(self._template)
 
-    @cached_property
+    @property
     def estimators_(self) -> list[C45Classifier]:
         """The trees, as fitted classifiers of the same columns and classes."""
         schema = self._fitted_schema()
-        members = zip(self._predictor.trees, self._alphas.tolist(), strict=True)
-        return [
-            self._unfitted_member(index)._adopt(schema, self.classes_, *member)
-            for index, member in enumerate(members)
-        ]
+        if "_members" not in vars(self):
+            parts = zip(self._predictor.trees, self._alphas.tolist(), strict=True)
+            members = Members(
+                self._unfitted_member(index)._adopt(schema, self.classes_, *part)
+                for index, part in enumerate(parts)
+            )
+            for member in members:
+                member._in_ensemble = True
+            self._members = members
+        return self._members
+
+    @estimators_.setter
+    def estimators_(self, estimators: Any) -> None:
+        refusal("estimators_")()
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:

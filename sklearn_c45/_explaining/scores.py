@@ -21,10 +21,12 @@ from .._kernels.sample import Sample
 from .._kernels.scores import score_columns
 from .._kernels.table import Table
 from .._parameters import check_parameters
+from .._printing import Text, printable, printable_repr
 from .._pruning import needs_validation
 from .._pruning.evidence import hold_out
 from .._threads import count_threads
 from .._training import Training, check_lengths
+from .categories import reread, with_categories_of
 from .presenting import COUNT_DECIMALS, MOST_CATEGORIES_SHOWN, make_frame, text_table
 from .reasons import Nodes
 from .verdicts import column_verdict, limit_reached, node_verdict
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 _LONGEST_TEST = 36  # characters of a test in the printed table
 
 
+@printable_repr
 @dataclass(frozen=True)
 class ColumnScore:
     """The best test of one column. Its numbers are NaN if it has none.
@@ -120,10 +123,11 @@ class SplitScores:
         lines = [["column", *shown, "test", "verdict"]]
         for name, column in zip(self._names, self, strict=True):
             numbers = [_decimal(getattr(column, field)) for field in shown.values()]
-            lines.append([name, *numbers, _brief(column), column.reason])
+            cells = [name, *numbers, _brief(column), column.reason]
+            lines.append(list(map(printable, cells)))  # Before they are aligned
         table = text_table(lines, right_aligned=range(1, 1 + len(shown)))
         reason = textwrap.wrap(self.reason, 88, break_long_words=False)
-        return "\n".join([self._heading, *table, *reason])
+        return printable("\n".join([self._heading, *table, *reason]))
 
     def to_frame(self, backend: str = "pandas") -> Any:
         """Return a table with a line for each column, and the fields of ColumnScore.
@@ -203,6 +207,8 @@ def split_scores(
     wording = Wording(model, feature_names, class_names, MOST_CATEGORIES_SHOWN)
     node = _checked_node(node, model.tree_.node_count)
     training = _read_training(model, X, y, sample_weight)
+    model = model._with(_schema=training.schema)
+    wording.schema = training.schema
     sample = _growing_sample(model, training)
     table = Table(training.values, len(training.labels))
     weights = shares_reaching(model.tree_, table, node)
@@ -225,13 +231,14 @@ def split_scores(
         heading += f"; {measure} {impurity:z.3f}"
     if model.criterion == "gain_ratio" and not math.isnan(mean_gain):
         heading += f"; mean gain {mean_gain:z.3f}"
+    grown_on = sample if own_rows else None
     return SplitScores(
         node,
         float(class_weights.sum()),
         impurity,
         mean_gain,
         None if best is None else wording.feature_names[best],
-        node_verdict(model, node, ballot, limit, sample if own_rows else None, wording),
+        Text(node_verdict(model, node, ballot, limit, grown_on, wording)),
         tuple(
             _column_score(model, ballot, feature, bool(limit), wording)
             for feature in range(n_features)
@@ -253,7 +260,8 @@ def _read_training(
     model: C45Classifier, X: Any, y: Any, sample_weight: Any
 ) -> Training:
     """Read the data as ``fit`` does, but with the columns and classes of the model."""
-    values, n_rows = read_rows(X, model._schema, owner=type(model).__name__)
+    owner = type(model).__name__
+    values, n_rows = read_rows(X, model._schema, owner=owner)
     labels = encode_labels(y, model.classes_)
     check_lengths(n_rows, len(labels))
     if labels.min() < 0:
@@ -263,9 +271,10 @@ def _read_training(
         )
     sample_weight = read_weights(sample_weight, n_rows)
     weights = case_weights(sample_weight, labels, model.classes_, model.class_weight)
-    return Training(
-        model._schema, values, model.classes_, labels, sample_weight, weights
-    )
+    schema = with_categories_of(X, model._schema, model.categorical_features, weights)
+    if schema is not model._schema:
+        values = reread(X, schema, owner)
+    return Training(schema, values, model.classes_, labels, sample_weight, weights)
 
 
 def _growing_sample(model: C45Classifier, training: Training) -> Sample:
@@ -337,6 +346,6 @@ def _column_score(
         information,
         offer["gain"] / information if information > 0 else math.nan,
         None if threshold is None else decode(threshold),
-        tuple(map(wording.predicate, conditions)),
+        tuple(Text(wording.predicate(condition)) for condition in conditions),
         reason,
     )

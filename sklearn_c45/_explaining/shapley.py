@@ -11,8 +11,11 @@ from .._base import BaseTreeModel
 from .._conditions import Wording, resolve_model
 from .._extras import import_extra
 from .._kernels.shapley import Explainer, table_values
+from .._kernels.table import Table
+from .._printing import printable
 from .._schema import Kind, Schema
 from .._threads import count_threads
+from .categories import reread, with_categories_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,38 +59,33 @@ class ShapValues:
         return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
 
     def __repr__(self) -> str:
-        return "<ShapValues: {:,} rows × {:,} columns × {:,} classes>".format(
-            *self.shape
-        )
+        text = "<ShapValues: {:,} rows × {:,} columns × {:,} classes>"
+        return printable(text.format(*self.shape))
 
     def to_shap(self) -> Any:
         """Return a ``shap.Explanation``, which the functions of ``shap.plots`` take.
 
-        Most of them want one class: ``to_shap()[..., 1]``.
+        Most of them want one class: ``to_shap()[..., 1]``. In its ``data``, dates are
+        years with fractions, times of day are hours, and durations are seconds.
         """
-        return import_extra("shap", "shap", "to_shap").Explanation(
+        make = import_extra("shap", "shap", "to_shap").Explanation
+        data, shown = self.data, None
+        if not self._schema.all_numbers:
+            import_extra("matplotlib", "shap", "to_shap")
+            from .shap_plots import Explanation, plotted_cells
+
+            make, data, shown = Explanation, data.copy(), data.astype(object)
+            for j, column in enumerate(self._schema.columns):
+                if column.kind is not Kind.NUMBER:
+                    data[:, j], shown[:, j] = plotted_cells(self.data[:, j], column)
+        return make(
             self.values,
             base_values=self.base_values,
-            data=self.data,
-            display_data=self._shown_data(),
+            data=data,
+            display_data=shown,
             feature_names=self.feature_names,
             output_names=self.class_names,
         )
-
-    def _shown_data(self) -> NDArray[np.object_] | None:
-        """Return the rows with categories and times as text, if they have any."""
-        if self._schema.all_numbers:
-            return None
-        shown = self.data.astype(object)
-        for position, column in enumerate(self._schema.columns):
-            if column.kind is not Kind.NUMBER:
-                codes, rows = np.unique(self.data[:, position], return_inverse=True)
-                words = [
-                    "unknown" if np.isnan(code) else str(column.decode(code))
-                    for code in codes
-                ]
-                shown[:, position] = np.array(words, object)[rows]
-        return shown
 
 
 def shap_values(
@@ -138,6 +136,9 @@ def shap_values(
         )
     wording = Wording(model, feature_names, class_names)
     table = model._read_rows(X)
+    schema = with_categories_of(X, wording.schema)
+    if schema is not wording.schema:
+        table = Table(reread(X, schema, type(model).__name__), table.n_rows)
     explainer = Explainer(model._predictor.trees, model._predictor.weights)
     return ShapValues(
         explainer.shap_values(table, count_threads(model.n_jobs)),
@@ -145,5 +146,5 @@ def shap_values(
         table_values(table),
         wording.feature_names,
         wording.class_names,
-        _schema=wording.schema,
+        _schema=schema,
     )

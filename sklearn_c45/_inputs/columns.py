@@ -119,6 +119,8 @@ def _match_categories(
             if count
         ]
         unseen = [value for value, code in found if code < 0]
+        if column.trimmed:  # fit may have seen them.
+            unseen = []
         if unseen:
             _check_unseen_kind(cells, unseen, len(unseen) < len(found), column, subject)
         if unseen and used:

@@ -1,7 +1,6 @@
 """Arrays of numbers and times in JSON: short ones to be read, long ones to be quick."""
 
 import base64
-import math
 import re
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from .checks import require
 
+LARGEST_EXACT = 2**53  # Up to here, every integer is a double.
 _MOST_LISTED = 256
 _NUMERIC = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)")
 _TIME = re.compile(r"(datetime|timedelta)64(\[[A-Za-z]{1,2}\])?")
@@ -25,10 +25,19 @@ def write_numbers(array: NDArray[Any]) -> dict[str, Any]:
     if array.dtype.kind in "mM":
         array = array.astype(np.int64)
     if len(array) <= _MOST_LISTED:
-        return {"values": [x if math.isfinite(x) else str(x) for x in array.tolist()]}
+        return {"values": list(map(_listed, array.tolist()))}
     array = _narrowed(array)
     content = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
     return {"stored_as": array.dtype.name, "base64": base64.b64encode(content).decode()}
+
+
+def _listed(number: float) -> float | str:
+    """Return a number in a form that jq and JavaScript leave as it is."""
+    if not abs(number) <= LARGEST_EXACT:
+        return str(number)
+    if type(number) is not float or number % 1:
+        return number
+    return "-0.0" if str(number) == "-0.0" else int(number)
 
 
 def _narrowed(array: NDArray[Any]) -> NDArray[Any]:

@@ -35,17 +35,27 @@ def checked_classes(classes: Any) -> NDArray[Any]:
     return labels
 
 
-def checked_trees(trees: Any, schema: Schema, classes: NDArray[Any]) -> list[Tree]:
-    """Return a list of one or more trees, all for these columns and classes."""
+def checked_trees(
+    trees: Any, schema: Schema, classes: NDArray[Any], *, of_rules: bool = False
+) -> list[Tree]:
+    """Return a list of one or more trees, all for these columns and classes.
+
+    The branches that no rule takes may name categories that were not saved.
+    """
     require(isinstance(trees, list) and len(trees) > 0, "list of trees")
     n_levels = np.array(
         [len(c.categories) if c.kind is Kind.LEVEL else -1 for c in schema.columns]
     )
+    n_categories = schema.n_categories
+    if of_rules:
+        trimmed = np.array([column.trimmed for column in schema.columns])
+        n_levels = np.where(trimmed, -1, n_levels)
+        n_categories = np.where(trimmed & (n_categories >= 0), 2**31 - 1, n_categories)
     for tree in trees:
         require(isinstance(tree, Tree), "tree")
         require(tree.n_features == len(schema.columns), "number of columns in a tree")
         require(tree.n_classes == len(classes), "number of classes in a tree")
-        _check_tests(tree.state(), schema.n_categories, n_levels)
+        _check_tests(tree.state(), n_categories, n_levels)
     return list(trees)
 
 

@@ -19,6 +19,7 @@ from .storable import (
     check_version,
     describe_damage,
 )
+from .version_1 import restore_floats
 from .writing import write_estimator
 
 _FORMAT = "sklearn-c45"
@@ -106,9 +107,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     document, size = _read_document(Path(path), subject)
     try:
         check_version(document["format_version"], subject)
-        if document["checksum"] is not None:
-            found = zlib.crc32(_canonical(document["model"]))
-            require(found == document["checksum"], "checksum: the content has changed")
+        _check_content(document, size)
         model = Reader(size).estimator(document["model"])
         require(model.__sklearn_is_fitted__(), "model: it is not fitted")
     except NewerFormatError:
@@ -116,6 +115,21 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     except DAMAGE as error:
         raise ValueError(f"{subject} is damaged. {describe_damage(error)}") from error
     return model
+
+
+def _check_content(document: dict[str, Any], size: int) -> None:
+    model, checksum = document["model"], document["checksum"]
+
+    def is_intact() -> bool:
+        return checksum is None or zlib.crc32(_canonical(model)) == checksum
+
+    if document["format_version"] == 1:
+        intact = (checksum is not None and is_intact()) or restore_floats(
+            model, size, is_intact
+        )
+    else:
+        intact = is_intact()
+    require(intact, "checksum: the content has changed")
 
 
 def _canonical(data: Any) -> bytes:

@@ -55,6 +55,7 @@ def _column(kind: str, categories: Any = (), **others: Any) -> Column:
         and isinstance(column.time_zone, str | None),
         "column",
     )
+    require(type(column.trimmed) is bool, "column")
     return column
 
 

@@ -56,6 +56,10 @@ class Reader:
         match data["type"]:
             case "float":
                 return float(data["value"])
+            case "int":
+                return int(data["value"], 10)
+            case "str":
+                return bytes.fromhex(data["value"]).decode(errors="surrogatepass")
             case "tuple" | "set" | "frozenset" as name:
                 return _COLLECTIONS[name](self._list(data["items"]))
             case "dict":
@@ -82,7 +86,7 @@ class Reader:
         estimator = cls(**self._entries(data["parameters"]))
         check_prediction_parameters(estimator)
         if data["fitted"] is not None:
-            estimator._restore(self._entries(data["fitted"]))
+            estimator._load(self._entries(data["fitted"]))
         return estimator
 
     def _list(self, data: Any) -> list[Any]:
@@ -95,7 +99,9 @@ class Reader:
     def _tree_state(self, data: dict[str, Any]) -> dict[str, Any]:
         state = dict(data)
         for name, value in data.items():
-            if type(value) is dict:
+            if type(value) is dict and "type" in value:
+                state[name] = self.read(value)
+            elif type(value) is dict:
                 state[name] = {key: self._array(item) for key, item in value.items()}
         return state
 

@@ -3,8 +3,9 @@
 What JSON lacks is an object whose "type" says what it is; docs/shipping.md lists them.
 """
 
-import math
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from numpy.typing import NDArray
 
 from .._kernels.tree import Tree
 from .._schema import Schema
-from .arrays import is_numeric, write_numbers
+from .arrays import LARGEST_EXACT, is_numeric, write_numbers
 from .fitted_parts import schema_state
 from .objects import LONGEST_RANGE, RECIPES, listed_name
 from .reading import check_prediction_parameters, estimator_classes
 
 _COLLECTIONS = tuple, set, frozenset
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class UnsavableError(TypeError):
@@ -31,13 +33,24 @@ def write_estimator(estimator: Any) -> dict[str, Any]:
     parameters = estimator.get_params(deep=False)
     fitted = None
     if estimator.__sklearn_is_fitted__():
-        fitted = _write_entries(estimator._fitted_state(), f"{name}'s fitted")
+        fitted = _write_entries(estimator._trimmed_state(), f"{name}'s fitted")
+        if changed := _write_savable(estimator._changed_parameters()):
+            fitted["fit_parameters"] = {"type": "dict", "items": changed}
     return {
         "type": "estimator",
         "class": name,
         "parameters": _write_entries(parameters, f"{name}'s parameter"),
         "fitted": fitted,
     }
+
+
+def _write_savable(entries: dict[str, Any]) -> list[list[Any]]:
+    """Return the pairs that hold no code, which set_params may have replaced."""
+    pairs = []
+    for name, value in entries.items():
+        with suppress(TypeError):
+            pairs.append([name, _write(value)])
+    return pairs
 
 
 def _write_entries(entries: dict[str, Any], owner: str) -> dict[str, Any]:
@@ -58,10 +71,17 @@ def _write_entries(entries: dict[str, Any], owner: str) -> dict[str, Any]:
 
 def _write(value: Any) -> Any:
     cls = type(value)
-    if value is None or cls in (bool, int, str):
+    if value is None or cls is bool:
         return value
-    if cls is float:
-        return value if math.isfinite(value) else {"type": "float", "value": str(value)}
+    # Other programs read JSON numbers as doubles and text as UTF-8, so what they would
+    # change is spelled out.
+    if cls is str:
+        if value.isascii() or not _SURROGATE.search(value):
+            return value
+        return {"type": "str", "value": value.encode(errors="surrogatepass").hex()}
+    if cls in (int, float):
+        is_safe = abs(value) <= LARGEST_EXACT and (cls is int or value % 1)
+        return value if is_safe else {"type": cls.__name__, "value": str(value)}
     if cls is list:
         return list(map(_write, value))
     if cls in _COLLECTIONS:

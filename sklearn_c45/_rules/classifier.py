@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .._base import BaseC45
+from .._fitted_attributes import refusal
 from .._growing import GROWTH_PARAMETERS, grow_tree
 from .._kernels.collapse import collapse
 from .._kernels.sample import Sample
+from .._model_files.trimming import needed_by_rules, trim
 from .._parameters import CLASS_WEIGHT, N_JOBS, RANDOM_STATE, check_parameters, number
 from .._pruning import PRUNING_PARAMETERS
 from .._pruning.error_based import confidence
@@ -198,6 +200,15 @@ class C45RuleClassifier(BaseC45):
     def _fitted_state(self) -> dict[str, Any]:
         return super()._fitted_state() | self._rule_set.state()
 
+    def _trimmed_state(self) -> dict[str, Any]:
+        tests = self._rule_set.tests
+        needed = needed_by_rules(tests, self._rule_set.nodes, self._schema)
+        schema, [tests] = trim(self._schema, [tests], needed)
+        return self._fitted_state() | {"schema": schema, "tests": tests}
+
+    def _classes_changed(self) -> None:
+        self._listed = []
+
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         self._rule_set = RuleSet.from_state(state, self._schema, self.classes_)
@@ -211,6 +222,10 @@ class C45RuleClassifier(BaseC45):
         if not self._listed:
             self._listed.append(Rules(self, self._rule_set))
         return self._listed[0]
+
+    @rules_.setter
+    def rules_(self, rules: Any) -> None:
+        refusal("rules_")()
 
     def apply(self, X: Any) -> NDArray[np.intp]:
         """Return the rule that decides each row.

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from .._kernels.rule_matching import Matcher
 from .._kernels.tree import Tree
 from .._model_files.checks import checked_array, checked_trees, require
+from .._model_files.trimming import named_by_rules
 from .._schema import Schema
 
 # The least ratio of the probability of a rule's class to that of any other.
@@ -119,10 +120,16 @@ class RuleSet:
         cls, state: dict[str, Any], schema: Schema, classes: NDArray[Any]
     ) -> "RuleSet":
         """Return the rules of an untrusted state, after checking all of it."""
-        [tests] = checked_trees([state["tests"]], schema, classes)
+        [tests] = checked_trees([state["tests"]], schema, classes, of_rules=True)
         require(not len(tests.state()["absent"]["feature"]), "tests")
         nodes = checked_array(state["conditions"], np.int32, (None,), "conditions")
         require(np.all((nodes > 0) & (nodes < tests.node_count)), "conditions")
+        for feature, codes in named_by_rules(tests, nodes).items():
+            column = schema.columns[feature]
+            is_saved = (
+                max(codes) < len(column.categories) if codes else not column.trimmed
+            )
+            require(is_saved, "category in a condition")
 
         n_rules = len(state["rules"]["label"])
         rules = {

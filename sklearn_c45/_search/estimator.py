@@ -1,5 +1,6 @@
 """The grid search as a scikit-learn estimator."""
 
+from collections.abc import Iterable
 from numbers import Real
 from time import perf_counter
 from typing import Any, Self
@@ -13,6 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .._classifier import C45Classifier
+from .._fitted_attributes import fitted_attribute
 from .._inputs import for_metrics
 from .._model_files import Storable
 from .._model_files.checks import require
@@ -53,9 +55,16 @@ _MAYBE_LEARNED = ("best_index_", "best_score_", "best_estimator_", "refit_time_"
 
 
 def _refits(search: "C45GridSearchCV") -> bool:
-    if not search.refit:
+    if not search._as_fitted().refit:
         raise AttributeError("This search has refit=False, so it has no best model.")
     return True
+
+
+def _replace_best(search: "C45GridSearchCV", model: Any) -> None:
+    search._best()
+    if not (isinstance(model, C45Classifier) and model.__sklearn_is_fitted__()):
+        raise TypeError("best_estimator_ must be a fitted C45Classifier.")
+    search.__dict__["best_estimator_"] = model
 
 
 class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
@@ -132,8 +141,13 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
 
     cv_results_: dict[str, Any]
     multimetric_: bool
-    best_index_: int
-    best_estimator_: C45Classifier
+    best_index_: int = fitted_attribute("best_index_", "The chosen candidate's row.")
+    best_params_: dict[str, Any] = fitted_attribute("best_params_", "Its parameters.")
+    best_estimator_: C45Classifier = fitted_attribute(
+        "best_estimator_",
+        "The chosen candidate, fitted on all the rows.",
+        _replace_best,
+    )
     _fitted_attributes = (*_ALWAYS_LEARNED, *_MAYBE_LEARNED, "best_params_")
 
     def __init__(
@@ -269,7 +283,11 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
             learned["best_params_"] = points[learned["best_index_"]]
         kept = vars(self).keys() - set(self._fitted_attributes)
         self.__dict__ = {k: v for k, v in vars(self).items() if k in kept} | learned
+        self._remember_parameters()
         return self
+
+    def _parameters_to_remember(self) -> Iterable[str]:
+        return "estimator", "scoring", "refit"
 
     def __sklearn_is_fitted__(self) -> bool:
         return "cv_results_" in vars(self)
@@ -306,9 +324,10 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
     def scorer_(self) -> Any:
         """The scorer, or a dict with one for each metric."""
         check_is_fitted(self)
-        metrics = read_metrics(self._estimator(), self.scoring)
+        search = self._as_fitted()
+        metrics = read_metrics(search._estimator(), search.scoring)
         scorers = {name: metric.scorer for name, metric in metrics.items()}
-        return scorers if names_several(self.scoring) else scorers[SINGLE]
+        return scorers if names_several(search.scoring) else scorers[SINGLE]
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -357,8 +376,9 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
         float
             The score; greater is better.
         """
-        best, several = self._best(), names_several(self.scoring)
-        scorer = self.scorer_[self.refit] if several else self.scorer_
-        params = route_score(self, self.refit if several else SINGLE, params)
+        search = self._as_fitted()
+        best, several = self._best(), names_several(search.scoring)
+        scorer = self.scorer_[search.refit] if several else self.scorer_
+        params = route_score(search, search.refit if several else SINGLE, params)
         score = scorer(best, X, for_metrics(y), **params)
-        return score[self.refit] if self.multimetric_ and not several else score
+        return score[search.refit] if self.multimetric_ and not several else score
