@@ -24,7 +24,8 @@ def page_examples():
 
 def docstring_examples():
     for module in pkgutil.walk_packages(sklearn_c45.__path__, "sklearn_c45."):
-        if "._kernels" not in module.name:
+        # These have no examples, and importing shap gives warnings of its own.
+        if "._kernels" not in module.name and not module.name.endswith(".shap_plots"):
             yield from doctest.DocTestFinder().find(import_module(module.name))
 
 

@@ -35,6 +35,8 @@ def restore_floats(model: Any, size: int, is_intact: Callable[[], bool]) -> bool
             # In a pair of class_weight, the label and the weight may differ in type.
             in_pair = key if name == "class_weight" else None
             doubtful[name, container[key], in_pair].append((container, key))
+            if in_pair == 1:  # So may equal weights.
+                doubtful[name, repr(container[0])].append((container, key))
     groups = list(doubtful.values())
     trials = chain.from_iterable(
         combinations(groups, count) for count in range(len(groups) + 1)
