@@ -58,6 +58,8 @@ class Column:
     open_ended : bool
         Whether the categories were many and seldom repeated, so that new ones are to
         be expected.
+    trimmed : bool
+        Whether categories that no prediction needs were left out in saving.
     """
 
     kind: Kind = Kind.NUMBER
@@ -67,6 +69,7 @@ class Column:
     time_zone: str | None = None
     from_text: bool = False
     open_ended: bool = False
+    trimmed: bool = False
 
     @cached_property
     def codes(self) -> dict[Category, int]:

@@ -165,6 +165,8 @@ def _match_categories(
             if count and (code >= 0 or not text.is_gap(value))
         ]
         unseen = [value for value, code in found if code < 0]
+        if column.trimmed:  # fit may have seen them.
+            unseen = []
         if unseen:
             _check_unseen_kind(cells, unseen, len(unseen) < len(found), column, subject)
         if column.float32 or (

@@ -60,6 +60,7 @@ def _column(kind: str, categories: Any = (), **others: Any) -> Column:
         set(map(type, flags)) == {bool} and isinstance(column.time_zone, str | None),
         "column",
     )
+    require(type(column.trimmed) is bool, "column")
     return column
 
 
