@@ -18,6 +18,7 @@ MEASURED = REPOSITORY / "docs" / "measured"
 # The scripts get their data as the tests do.
 sys.path.append(str(REPOSITORY / "tests"))
 import awkward_tables as awkward_tables  # noqa: E402
+import business_tables as business_tables  # noqa: E402
 import reference_data as reference_data  # noqa: E402
 from isolation import megabytes  # noqa: E402
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import ndtr
@@ -259,3 +260,7 @@ ANY_PRUNING = one_of(None, "error_based", "pessimistic", "reduced_error")
 def parameters(**others):
     """Draw every option of growth, and these others."""
     return st.fixed_dictionaries(GROWTH | others)
+
+
+# Some random tables have a signal that counting errors prunes away.
+MAY_LOSE_SIGNAL = pytest.mark.filterwarnings("ignore:.* do tell the classes apart")

@@ -12,12 +12,15 @@ from random_tables import (
     COST_COMPLEXITY,
     ERROR_BASED,
     LIMITS,
+    MAY_LOSE_SIGNAL,
     TABLES,
     one_of,
     parameters,
 )
 
 from sklearn_c45 import C45Classifier
+
+pytestmark = MAY_LOSE_SIGNAL
 
 STRATEGIES = {
     "unpruned": parameters(pruning=st.none()),

@@ -61,3 +61,8 @@ def test_targets_writes_only_the_chosen_section(tmp_path):
     run("targets.py", "threads", "--rows", "100", "--output", tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["threads.md"]
     assert "| 1,000 rows |" in (tmp_path / "threads.md").read_text("utf-8")
+
+
+def test_default_quality_prints_the_chosen_cases():
+    printed = run("default_quality.py", "--cases", "n_rows=100", "--seeds", "1")
+    assert printed.count("| n_rows=100 |") == 5

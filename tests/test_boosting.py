@@ -16,8 +16,21 @@ def log_odds(share):
     return np.log(share / (1 - share))
 
 
+def calibrate(leaves, labels):
+    """Return the squared class shares of each row's leaf, scaled to the right totals."""
+    is_class = pd.get_dummies(labels, dtype=float)
+    shares = is_class.groupby(leaves).transform("mean").to_numpy() ** 2
+    for _ in range(500):
+        shares *= is_class.sum().to_numpy() / shares.sum(axis=0)
+        shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
 def test_one_round_is_the_single_tree():
-    boosted, single = C45BoostingClassifier(1).fit(X, y), C45Classifier().fit(X, y)
+    boosted, single = (
+        C45BoostingClassifier(1).fit(X, y),
+        C45Classifier(missing_strategy="branch").fit(X, y),
+    )
     assert_array_equal(boosted.predict_proba(X), single.predict_proba(X))
 
 
@@ -27,9 +40,11 @@ def test_rounds_follow_the_documented_scheme(n_classes):
     model = C45BoostingClassifier(5).fit(X, labels)
     weights, votes, min_cases = np.ones(len(y)), [], 2
     for member in model.estimators_:
-        # A hair more than the total, or the weights could be taken for shares.
-        tree = C45Classifier(min_cases=min_cases).fit(X, labels, weights * (1 + 1e-13))
-        assert_allclose(member.predict_proba(X), tree.predict_proba(X), atol=1e-9)
+        tree = C45Classifier(min_cases=min_cases, missing_strategy="branch")
+        tree.set_params(sample_weight_type="frequency").fit(X, labels, weights)
+        assert_array_equal(member.apply(X), tree.apply(X))
+        expected = calibrate(tree.apply(X), labels) if votes else tree.predict_proba(X)
+        assert_allclose(member.predict_proba(X), expected, atol=2e-3)
         assert member.min_cases == pytest.approx(min_cases)
         wrong = tree.predict(X) != labels
         error = np.average(wrong, weights=weights)

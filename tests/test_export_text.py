@@ -31,7 +31,7 @@ def test_scikit_learns_options_shape_the_lines():
     lines = export_text(shop(), spacing=5, show_weights=True).splitlines()
     assert lines[1] == "├─── price ≤ 1.5: buy (6 cases; buy: 6)"
     assert lines[3].endswith("(18 cases, 1 error; buy: 1, leave: 17)")
-    model = C45Classifier().fit(
+    model = C45Classifier(sample_weight_type="frequency").fit(
         [[0.125], [1], [None]] * 2, ["a", "b", "a"] * 2, [1.11] * 6
     )
     assert export_text(model, decimals=2).startswith("x0 ≤ 0.125: a (3.33 cases)")

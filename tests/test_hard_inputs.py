@@ -235,7 +235,7 @@ def test_integer_categories_may_become_floats(make):
 def test_four_heavy_rows_are_their_repeats(make):
     X, y, weights = np.c_[:4], np.array([0, 1, 1, 0]), [300, 200, 100, 400]
     repeated = make().fit(X.repeat(weights, axis=0), y.repeat(weights))
-    weighted = make().fit(X, y, sample_weight=weights)
+    weighted = make(sample_weight_type="frequency").fit(X, y, sample_weight=weights)
     assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X))
     assert_array_equal(weighted.predict(X), y)
 
@@ -357,7 +357,8 @@ def test_other_estimators_take_a_chain_on_a_small_stack(make, small_stack):
 
 def test_a_split_that_changes_no_class_is_kept_only_on_request():
     X, y = np.c_[[0] * 900 + [1] * 100], [0] * 960 + [1] * 40
-    assert C45Classifier().fit(X, y).get_n_leaves() == 1
+    with pytest.warns(UserWarning, match="pruning=None, collapse=False"):
+        assert C45Classifier().fit(X, y).get_n_leaves() == 1
     model = C45Classifier(pruning=None, collapse=False).fit(X, y)
     assert_allclose(model.predict_proba([[0], [1]])[:, 1], [0, 0.4])
 

@@ -12,7 +12,7 @@ from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.class_weight import compute_sample_weight
 
 from sklearn_c45 import C45Classifier, DataWarning
-from sklearn_c45._inputs import case_weights, encode_labels, read_labels, read_weights
+from sklearn_c45._inputs import encode_labels, read_labels, read_weights, weigh_rows
 
 WORDS = ["yes", "no", "yes"]
 
@@ -117,18 +117,26 @@ def test_bad_sample_weights(weights, message):
         read_weights(weights, 2)
 
 
-def weigh(sample_weight, y, class_weight=None):
+def weigh(sample_weight, y, class_weight=None, kind="auto"):
     classes, labels = labels_of(y)
-    return case_weights(
-        read_weights(sample_weight, len(y)), labels, classes, class_weight
-    )
+    weights = read_weights(sample_weight, len(y))
+    return weigh_rows(weights, kind, labels, classes, class_weight).weights
 
 
-def test_counts_are_kept_and_shares_are_scaled():
-    assert_array_equal(weigh([200, 0, 1], [0, 1, 1]), [200, 0, 1])
+def test_counts_are_kept_and_fractions_get_the_effective_size():
+    assert_array_equal(weigh([19, 0, 1], [0, 1, 1]), [19, 0, 1])
     assert_array_equal(weigh([1, 0, 0], [0, 1, 1]), [1, 0, 0])
-    assert_allclose(weigh([0.25, 0, 0.75], [0, 1, 1]), [0.5, 0, 1.5])
-    assert_allclose(weigh([1e-300, 1], [0, 1]), [2e-300, 2])
+    assert_allclose(weigh([2.5, 0, 7.5], [0, 1, 1]), [0.4, 0, 1.2])
+    assert_array_equal(weigh([1e-300, 1], [0, 1]), [0, 1])
+
+
+def test_the_type_of_the_weights_can_be_stated():
+    assert_array_equal(weigh([0.5, 200], [0, 1], kind="frequency"), [0.5, 200])
+    assert_allclose(weigh([100, 300], [0, 1], kind="importance"), [0.4, 1.2])
+
+
+def test_a_light_class_is_not_negligible_if_classes_are_balanced():
+    assert_allclose(weigh([1, 1, 1e-12], [0, 0, 1], "balanced"), [0.5, 0.5, 1])
 
 
 @pytest.mark.parametrize("weight", [None, 1, 1 / 40, 0.1, 1e-320])
@@ -208,5 +216,4 @@ def test_integers_of_no_common_dtype_stay_apart():
 
 
 def test_class_weight_may_name_labels_in_bytes():
-    classes, labels = labels_of([b"a", b"b"])
-    assert_allclose(case_weights(None, labels, classes, {b"a": 3}), [1.5, 0.5])
+    assert_allclose(weigh(None, [b"a", b"b"], {b"a": 3}), [1.5, 0.5])

@@ -90,6 +90,7 @@ def test_being_missing_predicts_only_with_a_branch_of_its_own():
 def test_whole_weights_act_as_repeated_rows(recipe, options):
     training, _ = recipe.make()
     X, y = training.X, training.y
+    options |= {"sample_weight_type": "frequency"}
     copies = np.random.default_rng(recipe.seed).integers(1, 4, len(y))
     rows = np.repeat(np.arange(len(y)), copies)
     assert_same_tree(

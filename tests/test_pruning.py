@@ -41,7 +41,7 @@ def test_cart_settings_give_scikit_learns_trees_and_paths(seed, weighted):
     if len({tree.fit(X, y, weights).tree_.feature.tobytes() for tree in fits}) > 1:
         pytest.skip("two tests tie")
     ours = C45Classifier(criterion="gini", split_point="midpoint", ccp_cost="impurity")
-    ours.set_params(**UNPRUNED | {"min_cases": 30})
+    ours.set_params(**UNPRUNED | {"min_cases": 30}, sample_weight_type="frequency")
 
     expected = theirs.cost_complexity_pruning_path(X, y, weights)
     path = ours.cost_complexity_pruning_path(X, y, weights)

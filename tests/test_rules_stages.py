@@ -21,12 +21,17 @@ from sklearn_c45._pruning.error_based import confidence
 from sklearn_c45._rules.induction import rule_costs
 from sklearn_c45._training import Training
 
+pytestmark = random_tables.MAY_LOSE_SIGNAL
+
 OPTIONS = st.fixed_dictionaries(
     {
         name: values
         for name, values in (random_tables.GROWTH | random_tables.ERROR_BASED).items()
-        if name in C45RuleClassifier().get_params() and name != "class_weight"
+        if name in C45RuleClassifier().get_params() and "weight" not in name
     }
+    | {"sample_weight_type": st.just("frequency")}
+    # The slow costs take all the tests of a column to be of one kind.
+    | {"categorical_split": st.sampled_from(["multiway", "grouped", "binary"])}
 )
 # Shrinking a failure through the slow implementation takes minutes.
 FEW = settings(max_examples=settings.default.max_examples // 2, phases=[Phase.generate])
@@ -44,7 +49,7 @@ def make_rows(recipe):
     train, test = recipe.make()
     if train.weights is not None:
         eighths = np.ceil(8 * train.weights)
-        if eighths[eighths > 0].mean() < 8:  # They would be scaled to average 1.
+        if eighths[eighths > 0].mean() < 8:  # Too light for a tree of any size
             eighths *= 8
         train = replace(train, weights=eighths / 8)
     return train, test
@@ -83,7 +88,10 @@ def assert_same_pool(rows, options, redundancy):
     for name in ("label", "cover", "errors"):
         assert rules[name].tolist() == [getattr(rule, name) for rule in expected]
     assert 1 - rules["confidence"] == pytest.approx([rule.rate for rule in expected])
-    costs = rule_costs(pool, tree, rules["n_conditions"], nodes, redundancy)
+    present_only = problem.settings.cardinality_correction
+    costs = rule_costs(
+        pool, tree, rules["n_conditions"], nodes, redundancy, present_only
+    )
     assert costs == pytest.approx([rule.cost for rule in expected])
     return expected
 

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_tables import ERROR_BASED, TABLES, one_of, parameters
+from random_tables import ERROR_BASED, MAY_LOSE_SIGNAL, TABLES, one_of, parameters
 from sklearn.datasets import make_classification
 
 from sklearn_c45 import C45Classifier
 from sklearn_c45._kernels import crew, error_based, simd
+
+pytestmark = MAY_LOSE_SIGNAL
 
 OPTIONS = parameters(
     max_features=one_of(None, None, 1, "sqrt"), random_state=st.just(0), **ERROR_BASED

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 import sklearn
 from one_column import VIEWS
-from random_tables import ColumnRecipe, Recipe
+from random_tables import MAY_LOSE_SIGNAL, ColumnRecipe, Recipe
 from scipy import sparse
 from sklearn.datasets import load_iris
 from sklearn.exceptions import FitFailedWarning
@@ -27,6 +27,8 @@ from sklearn.pipeline import make_pipeline
 
 from sklearn_c45 import C45Classifier, C45GridSearchCV, _fitting, load_model, save_model
 from sklearn_c45._training import Training
+
+pytestmark = MAY_LOSE_SIGNAL
 
 MIXED = [
     ColumnRecipe("continuous", unknown=0.1),

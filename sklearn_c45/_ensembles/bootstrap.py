@@ -74,7 +74,7 @@ class Bootstrap:
         """Return the share of each row's cases that a tree's sample should lack."""
         draws = self.draw(seed)
         if self.n_cases is None:
-            return (draws == 0).astype(np.float64)
+            return np.where(draws, 0.0, 1.0)
         share: NDArray[np.float64] = (1 - 1 / self.n_cases) ** draws
         return share
 

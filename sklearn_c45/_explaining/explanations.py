@@ -1,6 +1,7 @@
 """Each row's prediction in words."""
 
 import operator
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, overload
@@ -12,7 +13,7 @@ from .._conditions import Condition, Relation, Wording, resolve_model
 from .._figures import counted
 from .._printing import Text, printable
 from .presenting import COUNT_DECIMALS, MOST_CATEGORIES_SHOWN, make_frame, percent
-from .reasons import Outcome, Reasons, find_reasons
+from .reasons import PATHS_AT_A_TIME, Outcome, Paths, Reasons, find_reasons
 
 _MOST_ROWS_SHOWN = 20
 _MOST_PATHS_SHOWN = 50
@@ -153,20 +154,13 @@ class Explanations(Sequence[Explanation]):
     def __init__(
         self, reasons: Reasons, classes: NDArray[Any], wording: Wording
     ) -> None:
-        n_rows = len(reasons.predicted)
         self.predictions = classes.take(reasons.predicted)
         self.probabilities = reasons.probabilities
         self._reasons, self._wording = reasons, wording
         self._classes = (
             classes.tolist() if classes.dtype.kind in "biufU" else [*classes]
         )
-        starts, weights = reasons.starts, reasons.weights
-        self._starts = np.arange(n_rows + 1) if starts is None else starts
-        self._weights = np.ones(n_rows) if weights is None else weights
-        self._unknown_starts, self._unknown = reasons.unknown or (
-            np.zeros(n_rows + 1, np.int64),
-            np.empty(0, np.int32),
-        )
+        self._paths = reasons.paths
         self._labels = [wording.label(label) for label in range(len(classes))]
         self._outcomes: dict[int, tuple[Outcome, dict[Any, float], str]] = {}
         self._clauses: dict[tuple[Condition, bool], Clause] = {}
@@ -208,41 +202,41 @@ class Explanations(Sequence[Explanation]):
             The ``row``, its ``prediction`` and that class's ``probability``; and the
             path's ``weight``, ``outcome``, training ``cases`` and ``conditions``.
         """
-        reasons = self._reasons
-        rows = np.repeat(np.arange(len(self)), np.diff(self._starts))
-        labels = reasons.predicted[rows]
-        indices, positions = np.unique(reasons.outcomes, return_inverse=True)
+        paths = self._paths_from(0, len(self) - 1, sys.maxsize)
+        rows = np.repeat(np.arange(len(self)), np.diff(paths.starts))
+        labels = self._reasons.predicted[rows]
+        indices, positions = np.unique(paths.outcomes, return_inverse=True)
         outcomes = [self._outcome(index)[0] for index in indices.tolist()]
         texts = [_joined(self._conditions(index, ())) for index in indices.tolist()]
         conditions = np.array(texts, object)[positions]
-        for row in np.flatnonzero(np.diff(self._unknown_starts)).tolist():
-            unknown, part = self._unknown_in(row), self._paths_of(row)
+        for row in np.flatnonzero(np.diff(paths.unknown_starts)).tolist():
+            unknown, part = paths.unknown_in(row), paths.of(row)
             conditions[part] = [
                 _joined(self._conditions(index, unknown))
-                for index in reasons.outcomes[part].tolist()
+                for index in paths.outcomes[part].tolist()
             ]
         columns = {
             "row": rows,
             "prediction": self.predictions[rows],
             "probability": self.probabilities[rows, labels],
-            "weight": self._weights,
+            "weight": paths.weights,
             "outcome": np.array([one.name for one in outcomes], object)[positions],
             "cases": np.array([one.cases for one in outcomes])[positions],
             "conditions": conditions,
         }
         return make_frame(columns, backend)
 
-    def _paths_of(self, row: int) -> slice:
-        return slice(*self._starts[row : row + 2].tolist())
-
-    def _unknown_in(self, row: int) -> list[int]:
-        start, stop = self._unknown_starts[row : row + 2].tolist()
-        features: list[int] = self._unknown[start:stop].tolist()
-        return features
+    def _paths_from(self, first: int, last: int, enough: int) -> Paths:
+        """Return paths that include these rows', finding them if they are not at hand."""
+        paths, find = self._paths, self._reasons.find_paths
+        if find and not (first in paths.rows and last in paths.rows):
+            paths = self._paths = find(first, enough)
+        return paths
 
     def _explain(self, row: int) -> Explanation:
-        unknown, part = self._unknown_in(row), self._paths_of(row)
-        indices, weights = self._reasons.outcomes[part], self._weights[part]
+        found = self._paths_from(row, row, PATHS_AT_A_TIME // 16)
+        unknown, part = found.unknown_in(row), found.of(row)
+        indices, weights = found.outcomes[part], found.weights[part]
         paths = tuple(
             self._path(index, weight, unknown)
             for index, weight in zip(indices.tolist(), weights.tolist(), strict=True)

@@ -1,8 +1,9 @@
 """What decided each row, as arrays. Each kind of model registers its own way."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,16 @@ from numpy.typing import NDArray
 
 from .._classifier import C45Classifier
 from .._conditions import Condition, branch_conditions, merge_conditions
+from .._inputs import Values, read_rows
 from .._kernels.destinations import destinations
 from .._kernels.predict import leaf_verdicts
+from .._kernels.table import Table
 from .._kernels.tree import Tree
 from .._schema import Schema
 from .._threads import count_threads
+
+# A row with unknown values can reach every leaf, so the paths of all may not fit.
+PATHS_AT_A_TIME = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -29,21 +35,56 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Reasons:
-    """The outcomes of some rows, by number; ``describe`` says what a number means.
+class Paths:
+    """The outcomes of a run of rows, by number, and the share of the row at each.
 
-    By default each row has one outcome. Otherwise a row's outcomes and their
-    ``weights`` run from its entry in ``starts`` to the next, and ``unknown`` holds
-    such starts and the columns that made each row take several.
+    A row's entries run from its start to the next row's. ``unknown`` has the columns
+    that made each row take several paths.
+    """
+
+    first_row: int
+    starts: NDArray[np.int64]
+    outcomes: NDArray[np.integer[Any]]
+    weights: NDArray[np.float64]
+    unknown_starts: NDArray[np.int64]
+    unknown: NDArray[np.int32]
+
+    @classmethod
+    def one_each(cls, outcomes: NDArray[np.integer[Any]]) -> "Paths":
+        """Return the paths of rows that have one outcome each."""
+        starts = np.arange(len(outcomes) + 1, dtype=np.int64)
+        none = np.zeros_like(starts), np.empty(0, np.int32)
+        return cls(0, starts, outcomes, np.ones(len(outcomes)), *none)
+
+    @property
+    def rows(self) -> range:
+        """The positions in X of the rows."""
+        return range(self.first_row, self.first_row + len(self.starts) - 1)
+
+    def of(self, row: int) -> slice:
+        """Return the range of a row's outcomes and weights."""
+        return slice(*self.starts[row - self.first_row :][:2].tolist())
+
+    def unknown_in(self, row: int) -> list[int]:
+        """Return the columns that made a row take several paths."""
+        start, stop = self.unknown_starts[row - self.first_row :][:2].tolist()
+        features: list[int] = self.unknown[start:stop].tolist()
+        return features
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """What decided some rows; ``describe`` says what the number of an outcome means.
+
+    If ``paths`` lacks some rows, ``find_paths`` takes a first row and a number of paths
+    that is enough.
     """
 
     predicted: NDArray[np.integer[Any]]
     probabilities: NDArray[np.float64]
-    outcomes: NDArray[np.integer[Any]]
     describe: Callable[[int], Outcome]
-    starts: NDArray[np.int64] | None = None
-    weights: NDArray[np.float64] | None = None
-    unknown: tuple[NDArray[np.int64], NDArray[np.int32]] | None = None
+    paths: Paths
+    find_paths: Callable[[int, int], Paths] | None = None
 
 
 @singledispatch
@@ -57,17 +98,27 @@ def find_reasons(model: object, X: Any) -> Reasons:
 
 @find_reasons.register
 def _(model: C45Classifier, X: Any) -> Reasons:
-    table, n_threads = model._read_tested(X), count_threads(model.n_jobs)
-    (starts, leaves, weights), unknown = destinations(model.tree_, table)
+    tree, n_threads = model.tree_, count_threads(model.n_jobs)
+    rows = read_rows(
+        X,
+        model._fitted_schema(),
+        owner=type(model).__name__,
+        used=model._predictor.used,
+    )
+    table, paths = Table(*rows), _find_paths(tree, rows, 0, PATHS_AT_A_TIME)
+    is_whole = len(paths.rows) == table.n_rows
     return Reasons(
         model._predictor.predict(table, n_threads),
         model._predictor.predict_proba(table, n_threads),
-        leaves,
-        Nodes(model.tree_, model._schema).outcome,
-        starts,
-        weights,
-        unknown,
+        Nodes(tree, model._schema).outcome,
+        paths,
+        # A copy, since the caller may change X before the other rows are asked for.
+        None if is_whole else partial(_find_paths, tree, deepcopy(rows)),
     )
+
+
+def _find_paths(tree: Tree, rows: tuple[Values, int], first: int, enough: int) -> Paths:
+    return Paths(first, *destinations(tree, Table(*rows), first, enough))
 
 
 class Nodes:

@@ -220,7 +220,7 @@ def split_scores(
     settings = growth_settings(model, sample) | {"max_features": n_features}
     ballot = score_columns(sample, weights, settings)
 
-    limit = limit_reached(model, node, class_weights)
+    limit = limit_reached(model, settings, node, class_weights)
     own_rows = _are_own_rows(model, node, class_weights)
     best = ballot["best"] if ballot["splits"] and not limit else None
     mean_gain = ballot["mean_gain"]

@@ -3,7 +3,7 @@
 The grower's chooser has made every decision; nothing here scores a test.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +71,10 @@ def _why_no_test(model: C45Classifier, ballot: "Ballot", feature: int) -> str:
 
 
 def limit_reached(
-    model: C45Classifier, node: int, class_weights: NDArray[np.float64]
+    model: C45Classifier,
+    settings: dict[str, Any],
+    node: int,
+    class_weights: NDArray[np.float64],
 ) -> str | None:
     """Return what stops growth at a node before any column is looked at."""
     weight = class_weights.sum()
@@ -85,9 +88,9 @@ def limit_reached(
         return "all its cases are of one class"
     if model.max_depth is not None and model.tree_.depth[node] >= model.max_depth:
         return f"it lies at max_depth={model.max_depth}"
-    if not reaches(weight, 2 * model.min_cases):
+    if not reaches(weight, 2 * settings["min_cases"]):
         return f"it has too few cases for two branches of min_cases={model.min_cases:g}"
-    if not reaches(weight, model.min_samples_split):
+    if not reaches(weight, settings["min_samples_split"]):
         return f"it has fewer cases than min_samples_split={model.min_samples_split:g}"
     return None
 

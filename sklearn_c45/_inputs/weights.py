@@ -68,21 +68,34 @@ def weigh_rows(
         if not given.any():
             raise ValueError("class_weight gives every row a weight of zero.")
 
-    counts = are_counts(given, sample_weight_type)
-    weights = given if counts else _to_effective_size(given)
-    units = None
-    if class_weight is not None:
-        units = _keeping_total(factors, np.bincount(labels, weights, len(classes)))
-        units = units.take(labels)
-        weights = weights * units
-    if not counts:
-        if (negligible := _negligible(weights)).any():
+    def by_class(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return the factor of each row's class."""
+        if class_weight is None:
+            return np.ones(1)
+        totals = np.bincount(labels, weights, len(classes))
+        factors = _class_factors(class_weight, classes, totals)
+        return _keeping_total(factors, totals).take(labels)
+
+    if are_counts(given, sample_weight_type):
+        units = by_class(given)
+        weights = given * units
+    elif sample_weight_type == "auto" and _are_from_adaboost(given):
+        # It stresses a few rows without distrusting the others. At the effective size
+        # its trees would be pruned to stumps.
+        shares = given / given.max()
+        weights = shares * float(np.count_nonzero(shares) / shares.sum())
+        units = weights = weights * by_class(weights)
+    else:
+        while True:
+            weights = _to_effective_size(given)
+            units = weights = weights * by_class(weights)
+            if not (negligible := _negligible(weights)).any():
+                break
             given = np.where(negligible, 0.0, given)
-            return weigh_rows(given, "importance", labels, classes, class_weight)
-        units = weights
-    if units is not None and ((units == 1) | (weights == 0)).all():
-        units = None
-    return Weighting(None if (weights == 1).all() else weights, units)
+    return Weighting(
+        None if (weights == 1).all() else weights,
+        None if ((units == 1) | (weights == 0)).all() else units,
+    )
 
 
 def are_counts(weights: NDArray[np.float64], sample_weight_type: str) -> bool:
@@ -100,6 +113,19 @@ def are_counts(weights: NDArray[np.float64], sample_weight_type: str) -> bool:
             "weights or amounts, set sample_weight_type='importance'."
         )
     return True
+
+
+def _are_from_adaboost(weights: NDArray[np.float64]) -> bool:
+    """Tell weights that sum to 1, the least of which a tenth of the rows still have.
+
+    Those rows were never wrong, and no round multiplies the others by a million.
+    """
+    if abs(weights.sum() - 1) > 1e-9:
+        return False
+    least = weights[weights > 0].min()
+    heavier = weights[weights > least * (1 + 1e-9)]
+    n_positive = np.count_nonzero(weights)
+    return bool(0 < len(heavier) <= 0.9 * n_positive and heavier.min() < 1e6 * least)
 
 
 def _to_effective_size(weights: NDArray[np.float64]) -> NDArray[np.float64]:

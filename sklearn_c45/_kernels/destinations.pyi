@@ -5,9 +5,12 @@ from .table import Table
 from .tree import Tree
 
 def destinations(
-    tree: Tree, table: Table
+    tree: Tree, table: Table, first: int, enough: int
 ) -> tuple[
-    tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]],
-    tuple[NDArray[np.int64], NDArray[np.int32]],
+    NDArray[np.int64],
+    NDArray[np.int32],
+    NDArray[np.float64],
+    NDArray[np.int64],
+    NDArray[np.int32],
 ]: ...
 def shares_reaching(tree: Tree, table: Table, node: int) -> NDArray[np.float64]: ...

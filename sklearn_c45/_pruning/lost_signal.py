@@ -22,9 +22,9 @@ def warn_of_lost_signal(grown: Tree, pruned: Tree, sample: Sample) -> None:
         size = "one leaf" if pruned.n_leaves == 1 else f"{pruned.n_leaves:,} leaves"
         warn(
             f"Pruning removed tests that do tell the classes apart, and left {size}. "
-            "It counts errors, so it drops a test that raises the risk of a rare class "
-            "without making that class the likeliest. To keep such tests, set "
-            "pruning=None, collapse=False, min_cases=25. To predict the rare class "
+            "It counts errors, so it drops a test that changes the risks but not the "
+            "likeliest class, as is usual with a rare class. To keep such tests, set "
+            "pruning=None, collapse=False, min_cases=25. To predict a rare class "
             "more often, set class_weight='balanced'.",
             UserWarning,
         )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._explaining.reasons import Outcome, Reasons, find_reasons
+from .._explaining.reasons import Outcome, Paths, Reasons, find_reasons
 from .classifier import C45RuleClassifier
 
 
@@ -25,6 +25,6 @@ def _(model: C45RuleClassifier, X: Any) -> Reasons:
     return Reasons(
         rule_set.verdict_labels.take(verdicts),
         rule_set.probabilities_of(verdicts),
-        verdicts,
         describe,
+        Paths.one_each(verdicts),
     )

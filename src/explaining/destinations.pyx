@@ -16,23 +16,28 @@ cdef bint is_heavier(const Visit& a, const Visit& b) noexcept nogil:
     return a.weight > b.weight or a.weight == b.weight and a.node < b.node
 
 
-def destinations(Tree tree not None, Table table not None):
-    """Return ``(starts, leaves, weights)`` and ``(starts, unknown columns)``.
+def destinations(
+    Tree tree not None, Table table not None, Py_ssize_t first, size_t enough
+):
+    """Return starts, leaves and weights; then starts and unknown columns.
 
     A row's entries run from its start to the next row's, the heaviest leaf first.
+    The rows are those from the first on, until there are enough leaves.
     """
     tree.check_table(table)
-    cdef int64_t[:, ::1] starts = np.zeros((2, table.n_rows + 1), np.int64)
+    cdef int64_t[:, ::1] starts = np.zeros((2, table.n_rows - first + 1), np.int64)
     cdef vector[Visit] visits, ends
     cdef vector[int32_t] unknown
     cdef const Node* node
     cdef const Column* column
     cdef Visit visit
     cdef int64_t work = 0
-    cdef Py_ssize_t row
+    cdef Py_ssize_t row, count = 0
     cdef size_t index
     with nogil:
-        for row in range(table.n_rows):
+        for row in range(first, table.n_rows):
+            if ends.size() >= enough:
+                break
             follow(tree, table, row, visits)
             for visit in visits:
                 node = &tree.nodes[visit.node]
@@ -42,12 +47,13 @@ def destinations(Tree tree not None, Table table not None):
                 column = &table.columns[node.feature]
                 if branch_of(tree, node, value_at(column, row), False) == SPREAD:
                     unknown.push_back(node.feature)
-            sort(ends.begin() + starts[0, row], ends.end(), is_heavier)
-            sort(unknown.begin() + starts[1, row], unknown.end())
+            sort(ends.begin() + starts[0, count], ends.end(), is_heavier)
+            sort(unknown.begin() + starts[1, count], unknown.end())
             unknown.erase(
-                unique(unknown.begin() + starts[1, row], unknown.end()), unknown.end()
+                unique(unknown.begin() + starts[1, count], unknown.end()), unknown.end()
             )
-            starts[0, row + 1], starts[1, row + 1] = ends.size(), unknown.size()
+            count += 1
+            starts[0, count], starts[1, count] = ends.size(), unknown.size()
             poll(&work, visits.size())
     cdef int32_t[::1] leaves = np.empty(ends.size(), np.int32)
     cdef double[::1] weights = np.empty(ends.size())
@@ -57,7 +63,8 @@ def destinations(Tree tree not None, Table table not None):
             leaves[index], weights[index] = ends[index].node, ends[index].weight
         for index in range(unknown.size()):
             columns[index] = unknown[index]
-    return (starts.base[0], leaves.base, weights.base), (starts.base[1], columns.base)
+    bounds = starts.base[:, :count + 1]
+    return bounds[0], leaves.base, weights.base, bounds[1], columns.base
 
 
 def shares_reaching(Tree tree not None, Table table not None, int32_t node):

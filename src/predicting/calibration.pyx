@@ -18,7 +18,7 @@ from sklearn_c45._kernels.tree cimport LEAF, Node, Tally, Tree, heaviest_class
 cdef enum:
     MOST_SCALINGS = 50
 
-cdef double CLOSE_ENOUGH = 1e-3  # the relative error left in each class's total
+cdef double CLOSE_ENOUGH = 1e-4  # the relative error left in each class's total
 cdef double LEAST_WEIGHT = 1e-100  # of a class at a leaf; its square is still positive
 
 

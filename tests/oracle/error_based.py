@@ -75,7 +75,7 @@ def prune_by_estimates(node, cases, settings):
 
     largest = node.children[settings.heaviest(node.split.branch_weights(cases))[-1]]
     as_raised = inf
-    may_raise = settings.subtree_raising and count_spreading(largest) <= 40
+    may_raise = settings.subtree_raising and count_spreading(largest) <= 64
     node.spreads = (node.split.branches(cases) == NO_BRANCH).any()
     if may_raise:
         as_raised = trial_estimate(largest, cases, settings)

@@ -116,6 +116,8 @@ def condition_costs(problem, tree):
         if n_categories >= 0:
             weights = [problem.weigh(values == code) for code in range(n_categories)]
             outcomes.append(entropy(weights, problem.weights.sum()))
+            if problem.settings.cardinality_correction:
+                n_categories = np.count_nonzero(weights)
         else:
             n_values = len(np.unique(values))
             outcomes.append(1 + log2(n_values) / 2 if n_values > 1 else 0)
