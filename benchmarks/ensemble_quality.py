@@ -11,6 +11,7 @@ except for AdaBoost, which refuses NaN and gets -1.
 import argparse
 import subprocess
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ import numpy as np
 import pandas as pd
 from common import as_codes, best_times, reference_data, scikit_learn_tree
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_predict
 from suite.tables import synth
 
@@ -46,8 +48,17 @@ def as_named_codes(X):
     return pd.DataFrame(as_codes(X), columns=names)
 
 
-def error_of(model, X, data):
-    return np.mean(cross_val_predict(model, X, data.y, cv=data.folds()) != data.y)
+def quality_of(model, X, data):
+    """Return the error and the log-loss."""
+    labels = np.unique(data.y, return_inverse=True)[1]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Number of classes in training fold")
+        probabilities = cross_val_predict(
+            model, X, labels, cv=data.folds(), method="predict_proba"
+        )
+    # As predict does, take the earliest class on a tie.
+    predicted = probabilities.round(9).argmax(axis=1)
+    return np.mean(predicted != labels), log_loss(labels, probabilities)
 
 
 def error_of_c50(data, rscript):
@@ -62,26 +73,30 @@ def error_of_c50(data, rscript):
 
 
 def compare_errors(n_seeds, rscript):
-    def forest_error(forest, X, data):
+    def of_forest(forest, X, data):
         seeds = range(n_seeds)
-        return np.mean([error_of(forest(random_state=s), X, data) for s in seeds])
+        return np.mean([quality_of(forest(random_state=s), X, data) for s in seeds], 0)
+
+    def show(name, row):
+        cells = (f"{error:9.2%} {loss:5.3f}" for error, loss in row)
+        print(f"{name:16}", *cells, flush=True)
 
     titles = "tree", "boosting", "C5.0", "forest", "sklearn"
-    print(f"{'':16}", *(f"{title:>9}" for title in titles))
+    print(f"{'error, log-loss':16}", *(f"{title:>15}" for title in titles))
     rows = []
     for name in reference_data.recorded_accuracy():
         data = reference_data.load(name)
         rows.append(
             [
-                error_of(C45Classifier(), data.X, data),
-                error_of(C45BoostingClassifier(), data.X, data),
-                error_of_c50(data, rscript) if rscript else np.nan,
-                forest_error(C45ForestClassifier, data.X, data),
-                forest_error(RandomForestClassifier, as_codes(data.X), data),
+                quality_of(C45Classifier(), data.X, data),
+                quality_of(C45BoostingClassifier(), data.X, data),
+                (error_of_c50(data, rscript) if rscript else np.nan, np.nan),
+                of_forest(C45ForestClassifier, data.X, data),
+                of_forest(RandomForestClassifier, as_codes(data.X), data),
             ]
         )
-        print(f"{name:16}", *(f"{error:9.2%}" for error in rows[-1]), flush=True)
-    print(f"{'mean':16}", *(f"{error:9.2%}" for error in np.mean(rows, axis=0)))
+        show(name, rows[-1])
+    show("mean", np.mean(rows, axis=0))
 
 
 def show_times(title, ours, theirs):

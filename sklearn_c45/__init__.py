@@ -9,7 +9,7 @@ from ._rules import C45RuleClassifier
 from ._search import C45GridSearchCV
 from .export import export_graphviz, export_html, export_sql, export_text, plot_tree
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "C45BoostingClassifier",

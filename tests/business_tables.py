@@ -263,7 +263,7 @@ class Quality(NamedTuple):
 
 
 def quality(probabilities, classes, y):
-    """Return the scores of held-out probabilities. Classes may be absent from either."""
+    """Return the scores of held-out probabilities. Either side may lack a class."""
     is_class = y[:, None] == classes
     n_in = is_class.sum(axis=0)
     ranks = (rankdata(probabilities, axis=0) * is_class).sum(axis=0)

@@ -17,7 +17,7 @@ def log_odds(share):
 
 
 def calibrate(leaves, labels):
-    """Return the squared class shares of each row's leaf, scaled to the right totals."""
+    """Return the squared class shares of each row's leaf, with the right totals."""
     is_class = pd.get_dummies(labels, dtype=float)
     shares = is_class.groupby(leaves).transform("mean").to_numpy() ** 2
     for _ in range(500):

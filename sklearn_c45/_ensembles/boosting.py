@@ -262,10 +262,9 @@ class C45BoostingClassifier(BaseEnsemble):
         grown: list[Tree],
         votes: NDArray[np.float64],
     ) -> list[Tree]:
-        """Return the calibrated trees, unless they make clearly more errors.
+        """Return the calibrated trees, unless they cost a point of accuracy.
 
         A mean of very small trees can be accurate or calibrated, but not always both.
-        Fitting the training rows is worth about one error for each leaf.
         """
         table = Table(training.values, len(training.labels))
         errors = []
@@ -274,9 +273,8 @@ class C45BoostingClassifier(BaseEnsemble):
                 table, count_threads(self.n_jobs)
             )
             wrong = predicted != training.labels
-            errors.append(np.bincount(wrong, training.weights, 2)[1])
-        n_leaves = sum(tree.n_leaves for tree in trees)
-        return grown if errors[0] > errors[1] + n_leaves else trees
+            errors.append(np.average(wrong, weights=training.weights))
+        return grown if errors[0] > errors[1] + 0.01 else trees
 
     def _fitted_state(self) -> dict[str, Any]:
         return super()._fitted_state() | {"min_cases": self.min_cases_}

@@ -20,8 +20,8 @@ class Bootstrap:
     """Draws cases with replacement.
 
     A row is drawn in proportion to its weight, but on average at most once for each of
-    its independent cases. A heavier case weighs more when drawn instead, so that a third
-    of the trees still leave it out.
+    its independent cases. A heavier case weighs more when drawn instead, so that a
+    third of the trees still leave it out.
     """
 
     def __init__(self, training: Training, max_samples: float | None) -> None:

@@ -227,7 +227,7 @@ class Explanations(Sequence[Explanation]):
         return make_frame(columns, backend)
 
     def _paths_from(self, first: int, last: int, enough: int) -> Paths:
-        """Return paths that include these rows', finding them if they are not at hand."""
+        """Return paths that include these rows', finding them if need be."""
         paths, find = self._paths, self._reasons.find_paths
         if find and not (first in paths.rows and last in paths.rows):
             paths = self._paths = find(first, enough)

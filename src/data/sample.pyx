@@ -29,9 +29,9 @@ cdef class Sample:
     A row of weight 0 leaves no trace: whatever a tree takes from the training set as a
     whole is found here, from the other rows.
 
-    A row's *unit* is the weight of one independent case of it. A row that was seen three
-    times has weight 3 and unit 1. One that was seen once, and then drawn three times or
-    made three times as important, has weight 3 and unit 3.
+    A row's *unit* is the weight of one independent case of it. A row that was seen
+    three times has weight 3 and unit 1. One that was seen once, and then drawn three
+    times or made three times as important, has weight 3 and unit 3.
     """
 
     def __cinit__(self, Dataset dataset not None, weights=None, units=None):

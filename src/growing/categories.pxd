@@ -26,6 +26,7 @@ cdef int break_down(
     bint gini, bint missing_branch,
 ) except -1 nogil
 cdef double multiway_gain(const Breakdown* column) noexcept nogil
+cdef double errors_saved(const Breakdown* column) noexcept nogil
 cdef double split_information(const Breakdown* column, double terms) noexcept nogil
 cdef int offer_multiway(
     const Breakdown* column, const Settings* settings, Offer* offer,

@@ -68,6 +68,24 @@ cdef double multiway_gain(const Breakdown* column) noexcept nogil:
     return gained / column.cases.weight
 
 
+cdef double errors_saved(const Breakdown* column) noexcept nogil:
+    """Return the errors that a leaf for each category saves, against one for all."""
+    cdef const Category* category
+    cdef double right = 0.0, most = 0.0
+    cdef size_t position
+    cdef int32_t index
+    for position in range(column.cases.classes.size()):
+        most = larger(most, column.known[column.cases.classes[position].label])
+    right -= most
+    for position in range(column.categories.size()):
+        category = &column.categories[position]
+        most = 0.0
+        for index in range(category.n_cells):
+            most = larger(most, category.cells[index].weight)
+        right += most
+    return right
+
+
 cdef double split_information(const Breakdown* column, double terms) noexcept nogil:
     """Return it for branches that hold all known cases, and have these terms."""
     cdef double weight = column.cases.weight

@@ -10,7 +10,7 @@ from sklearn_c45._kernels.cases cimport (
     UNKNOWN_RANK, Case, Histogram, SortedList, class_start,
 )
 from sklearn_c45._kernels.categories cimport (
-    break_down, multiway_gain, offer_binary, offer_multiway,
+    break_down, errors_saved, multiway_gain, offer_binary, offer_multiway,
 )
 from sklearn_c45._kernels.chance cimport share_beyond_chance
 from sklearn_c45._kernels.comparing cimport at_least, larger
@@ -31,6 +31,9 @@ cdef enum:
     SEVERAL_CATEGORIES = 10
     FEW_CASES = 100
     FEW_DRAWS = 8
+
+# What error-based pruning charges a leaf of one case, at the default confidence.
+cdef double ERRORS_FOR_A_BRANCH = 0.75
 
 
 cdef Cell* add_unlisted(
@@ -132,6 +135,11 @@ cdef int offer_categories(
     offer.cost = offer.gain * (1 - kept)
     offer.gain *= kept
     offer.stands = offer.kind != LEAF and kept > 0
+    if offer.stands and self.corrected[offer.feature]:
+        offer.may_dominate = at_least(
+            errors_saved(column), ERRORS_FOR_A_BRANCH * offer.n_listed,
+            settings.tolerance,
+        )
     return 0
 
 
@@ -255,9 +263,9 @@ cdef int collect_offers(
 cdef double mean_gain(Chooser self) noexcept nogil:
     """Return the mean gain of the offers that count in it, or NaN if there are none.
 
-    A many-valued column counts only if it is corrected, and gains more than twice as
-    much as all the ordinary ones together. It then shuts those out, and is tested before
-    they can divide its categories' few cases. Otherwise they may go first.
+    A many-valued column counts only if it may dominate, and gains more than twice as
+    much as all the ordinary ones together. It then shuts those out, and is tested
+    before they can divide its categories' few cases. Otherwise they may go first.
     """
     cdef double total = 0.0
     cdef int32_t count = 0
@@ -269,7 +277,7 @@ cdef double mean_gain(Chooser self) noexcept nogil:
     cdef double dominant = 2 * total + self.settings.tolerance
     if self.any_corrected:
         for offer in self.offers:
-            if offer.stands and self.corrected[offer.feature] and offer.gain > dominant:
+            if offer.may_dominate and offer.gain > dominant:
                 total += offer.gain
                 count += 1
     return total / count if count else NAN
@@ -297,9 +305,8 @@ cdef int classify_columns(Chooser self) except -1:
     cdef size_t feature
     for feature in range(sample.n_categories.size()):
         count = counted_categories(sample, feature, settings.cardinality_correction)
-        corrected = count >= MANY_CATEGORIES or (
-            count >= SEVERAL_CATEGORIES
-            and not at_least(sample.n_independent, FEW_CASES * count, settings.tolerance)
+        corrected = count >= MANY_CATEGORIES or count >= SEVERAL_CATEGORIES and (
+            not at_least(sample.n_independent, FEW_CASES * count, settings.tolerance)
         )
         many_valued = count >= 0 and at_least(
             10.0 * count, 3 * sample.weight, settings.tolerance

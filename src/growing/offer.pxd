@@ -9,6 +9,7 @@ cdef struct Offer:
     int32_t column  # the position among the node's lists or histograms
     uint8_t kind  # LEAF if the column has no test that meets the limits on weight
     bint stands  # the gain is enough for the offer to count
+    bint may_dominate  # its column is corrected, and pruning is likely to keep the test
     bint has_missing
     # A threshold lies after this entry or cell, between these ranks.
     int32_t position

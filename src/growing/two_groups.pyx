@@ -34,7 +34,9 @@ cdef void mark_half(
         sides[marked] += column.known[label]
 
 
-cdef double score_categories(Ordering* ordering, const Breakdown* column) noexcept nogil:
+cdef double score_categories(
+    Ordering* ordering, const Breakdown* column
+) noexcept nogil:
     """Score each category by its share of marked classes. Return that of all cases."""
     cdef const Category* category
     cdef double weight, total = 0.0

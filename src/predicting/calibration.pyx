@@ -65,7 +65,7 @@ cdef int count_leaves(
 cdef void scale_leaf(
     Tree tree, const Node* leaf, const double* factors, double* totals
 ) noexcept nogil:
-    """Multiply each class by its factor, keeping the leaf's weight; add to the totals."""
+    """Scale the classes, keeping the leaf's weight, and add to the totals."""
     cdef Tally* tallies = &tree.tallies[leaf.first_tally]
     cdef double total = 0.0
     cdef int32_t index

@@ -26,7 +26,7 @@ cdef extern from "<cmath>" namespace "std" nogil:
 cdef enum:
     # Taking only the newest walkers bounds memory when unknown values multiply them.
     MOST_MOVING = 1 << 14
-    # With this many waiting, few move at once, so that the rest grows little with depth.
+    # With this many waiting, few move at once, so that depth adds little more.
     MANY_WAITING = 1 << 20
     FEW_MOVING = 64
     SMALLEST_CROWD = 8

@@ -39,7 +39,7 @@ MOVERS_IN_A_BLOCK = 4096
 
 cdef enum:
     # A branch is not raised if more tests than this, on one path through it, share out
-    # cases. A trial sends those cases down again, so a long chain would take cubic time.
+    # cases. A trial sends those cases down again, so a long chain takes cubic time.
     MOST_SPREADING_TESTS = 64
 
 cdef struct Range:

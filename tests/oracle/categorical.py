@@ -33,6 +33,14 @@ def categorical_offer(attribute, cases, training):
         offer = multiway_offer(attribute, n_categories)
     if offer:
         offer.gain *= kept
+    if offer and corrected:
+        counts, groups = attribute.counts, offer.split.groups
+        saved = counts.max(axis=1).sum() - counts.sum(axis=0).max()
+        n_listed = len(counts) if offer.split.kind == "MULTIWAY" else 1
+        if settings.categorical_split == "grouped":
+            heavy = attribute.values[settings.exceeds(counts.sum(axis=1), 0.5)]
+            n_listed = sum(group[0] in heavy for group in groups)
+        offer.may_dominate = settings.at_least(saved, 0.75 * n_listed)
     return offer
 
 

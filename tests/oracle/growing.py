@@ -25,7 +25,7 @@ def grow(training, settings):
         if must_be_leaf(cases, depth, settings):
             return node
         offers = collect_offers(cases, training, settings)
-        winner = choose(offers, many_valued | corrected, corrected, settings)
+        winner = choose(offers, many_valued | corrected, settings)
         if winner is None or winner.gain < settings.min_gain - settings.tolerance:
             return node
         node.split = winner.split
@@ -81,9 +81,9 @@ def many_valued_features(training, settings):
     return features
 
 
-def choose(offers, many_valued, corrected, settings):
+def choose(offers, many_valued, settings):
     if settings.criterion == "gain_ratio":
-        offers = eligible_offers(offers, many_valued, corrected, settings)
+        offers = eligible_offers(offers, many_valued, settings)
         scores = [offer.gain / offer.split_information for offer in offers]
     else:
         scores = [offer.gain for offer in offers]
@@ -95,12 +95,10 @@ def choose(offers, many_valued, corrected, settings):
     return offers[best]
 
 
-def eligible_offers(offers, many_valued, corrected, settings):
+def eligible_offers(offers, many_valued, settings):
     gains = [offer.gain for offer in offers if offer.split.feature not in many_valued]
     dominant = 2 * sum(gains) + settings.tolerance
-    gains += [
-        o.gain for o in offers if o.split.feature in corrected and o.gain > dominant
-    ]
+    gains += [o.gain for o in offers if o.may_dominate and o.gain > dominant]
     if not gains and not settings.cardinality_correction:
         return []
     least_gain = np.mean(gains or [-np.inf]) - 0.001 - settings.tolerance

@@ -33,6 +33,7 @@ class Offer:
     split: Split
     gain: float
     split_information: float
+    may_dominate: bool = False
 
 
 @dataclass

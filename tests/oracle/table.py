@@ -131,4 +131,4 @@ def training_weights(sample_weight, class_weight_of_rows, sample_weight_type):
 
 def negligible_rows(weights):
     """Mark the lightest rows, as many as together weigh at most 0.001."""
-    return np.array([0 < w and weights[weights <= w].sum() <= 0.001 for w in weights])
+    return np.array([w > 0 and weights[weights <= w].sum() <= 0.001 for w in weights])
