@@ -93,9 +93,16 @@ def test_calibration_costs_the_default_boosting_no_accuracy(monkeypatch):
 
 def test_boosted_stumps_are_not_calibrated_at_the_cost_of_accuracy():
     data = CASES["plain"].make(0)
-    ours = held_out_quality(C45BoostingClassifier(50, max_depth=1), data)
+    with pytest.warns(UserWarning, match="overstate"):
+        ours = held_out_quality(C45BoostingClassifier(50, max_depth=1), data)
     theirs = held_out_quality(ESTIMATORS["boosting"][1](), data, encode=True)
     assert ours.error <= theirs.error + 0.015
+
+
+def test_small_boosted_trees_that_overstate_a_rare_class_warn():
+    X = np.random.default_rng(0).normal(size=(5000, 6))
+    with pytest.warns(UserWarning, match="overstate a rare class"):
+        C45BoostingClassifier(50, max_depth=2).fit(X, X[:, :3].sum(axis=1) > 2.9)
 
 
 def rare_class(strength, seed=0):

@@ -66,10 +66,17 @@ def test_forest_learns_a_class_for_each_category(n_merchants, n_rows):
     ],
     ids=repr,
 )
-@pytest.mark.parametrize("weights", [None, "survey", "amounts"])
+@pytest.mark.parametrize("weights", [None, "counts", "survey", "amounts"])
 def test_an_identifier_is_never_tested_however_rows_are_weighted(model, weights):
     data = Customers(1000, rare_share=0.2, extra="a text id", weights=weights).make(0)
     assert model.fit(data.X, data.y, data.weights).feature_importances_[-1] == 0
+
+
+def test_an_identifier_is_not_tested_because_its_rows_were_copied():
+    data = Customers(1000, extra="a text id").make(0)
+    rows = np.arange(1000).repeat(3)
+    model = C45Classifier().fit(data.X.iloc[rows], data.y[rows])
+    assert model.feature_importances_[-1] == 0
 
 
 @pytest.mark.parametrize("make", [C45Classifier, C45RuleClassifier])

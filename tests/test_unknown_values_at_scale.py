@@ -65,7 +65,7 @@ def test_explanations_found_later_are_of_the_rows_as_they_were(monkeypatch):
 
 @pytest.mark.parametrize("depth", [60, 70])
 def test_raising_stops_above_a_long_chain_of_tests_that_share_cases(depth):
-    # The first test parts off rows that the chain gets right too, so raising removes it.
+    # The first test parts off rows that the chain gets right too. Raising removes it.
     X, y = chain(depth)
     flagged = np.flatnonzero(y == 0)[::18]
     X = np.r_[np.c_[np.zeros(len(X)), X], np.c_[np.ones(len(flagged)), X[flagged]]]

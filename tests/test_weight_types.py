@@ -142,9 +142,17 @@ def test_heavy_rows_are_out_of_bag_too(by):
     assert forest.oob_score_ <= (0.96 if by == "class_weight" else 0.55)
 
 
-def test_counts_are_out_of_bag_as_repeated_rows_are():
-    counts = np.random.default_rng(0).integers(1, 4, 900)
-    rows = np.arange(900).repeat(counts)
+def test_a_row_is_out_of_bag_only_if_none_of_its_count_was_drawn():
+    X, y = np.random.default_rng(0).normal(size=(1000, 5)), np.arange(1000) % 2
     forest = C45ForestClassifier(oob_score=True, random_state=0)
-    expected = forest.fit(X.iloc[rows], y[rows]).oob_score_
-    assert forest.fit(X, y, counts).oob_score_ == pytest.approx(expected, abs=0.015)
+    assert forest.fit(X, y, np.full(1000, 2)).oob_score_ < 0.55
+
+
+@pytest.mark.parametrize("light", [1e-2, 1e-4, "decay"])
+def test_importances_that_sum_to_one_are_not_taken_for_adaboosts(light):
+    if light == "decay":
+        weights = np.maximum(0.98 ** np.arange(900), 1e-4)
+    else:
+        weights = np.where(np.arange(900) % 3, light, 1.0)
+    expected = fitted(C45Classifier(), weights)
+    assert_allclose(fitted(C45Classifier(), weights / weights.sum()), expected)

@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 
 from .._classifier import C45Classifier
 from .._fitting import Growth, draw_seed
+from .._inputs.messages import warn
 from .._kernels.calibration import calibrated
 from .._kernels.predict import Predictor, leaf_verdicts
 from .._kernels.sample import Sample
@@ -274,7 +275,19 @@ class C45BoostingClassifier(BaseEnsemble):
             )
             wrong = predicted != training.labels
             errors.append(np.average(wrong, weights=training.weights))
-        return grown if errors[0] > errors[1] + 0.01 else trees
+        if errors[0] <= errors[1] + 0.01:
+            return trees
+        probabilities = Predictor(grown, votes).predict_proba(table)
+        means = np.average(probabilities, axis=0, weights=training.weights)
+        true = np.bincount(training.labels, training.weights, len(means))
+        if (means > 1.5 * true / true.sum()).any():
+            warn(
+                "These probabilities overstate a rare class, since calibrating such "
+                "small trees would cost accuracy. For true risks, remove max_depth and "
+                "max_leaf_nodes, or use CalibratedClassifierCV.",
+                UserWarning,
+            )
+        return grown
 
     def _fitted_state(self) -> dict[str, Any]:
         return super()._fitted_state() | {"min_cases": self.min_cases_}

@@ -70,14 +70,6 @@ class Bootstrap:
         repeats = np.maximum(draws - 1, 0) / self.n_cases
         return Weighting(weights, self.weight_of_draw * (1 + repeats))
 
-    def share_left_out(self, seed: int) -> NDArray[np.float64]:
-        """Return the share of each row's cases that a tree's sample should lack."""
-        draws = self.draw(seed)
-        if self.n_cases is None:
-            return np.where(draws, 0.0, 1.0)
-        share: NDArray[np.float64] = (1 - 1 / self.n_cases) ** draws
-        return share
-
 
 def predict_out_of_bag(
     training: Training,
@@ -91,7 +83,7 @@ def predict_out_of_bag(
     totals = np.zeros((bootstrap.n_rows, len(training.classes)))
     n_votes = np.zeros((bootstrap.n_rows, 1))
     for tree, seed in zip(trees, seeds, strict=True):
-        left_out = bootstrap.share_left_out(seed)[:, np.newaxis]
+        left_out = (bootstrap.draw(seed) == 0)[:, np.newaxis]
         probabilities = Predictor([tree]).predict_proba(table, n_threads)
         probabilities *= left_out
         totals += probabilities

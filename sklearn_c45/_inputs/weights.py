@@ -79,7 +79,7 @@ def weigh_rows(
     if are_counts(given, sample_weight_type):
         units = by_class(given)
         weights = given * units
-    elif sample_weight_type == "auto" and _are_from_adaboost(given):
+    elif sample_weight_type == "auto" and _are_from_adaboost(given, len(classes)):
         # It stresses a few rows without distrusting the others. At the effective size
         # its trees would be pruned to stumps.
         shares = given / given.max()
@@ -115,17 +115,21 @@ def are_counts(weights: NDArray[np.float64], sample_weight_type: str) -> bool:
     return True
 
 
-def _are_from_adaboost(weights: NDArray[np.float64]) -> bool:
+def _are_from_adaboost(weights: NDArray[np.float64], n_classes: int) -> bool:
     """Tell weights that sum to 1, the least of which a tenth of the rows still have.
 
-    Those rows were never wrong, and no round multiplies the others by a million.
+    Those rows were never wrong, and each round multiplies the others by a clear factor.
+    After one round they hold exactly one class's share of the weight.
     """
     if abs(weights.sum() - 1) > 1e-9:
         return False
     least = weights[weights > 0].min()
     heavier = weights[weights > least * (1 + 1e-9)]
-    n_positive = np.count_nonzero(weights)
-    return bool(0 < len(heavier) <= 0.9 * n_positive and heavier.min() < 1e6 * least)
+    if not 0 < len(heavier) <= 0.9 * np.count_nonzero(weights):
+        return False
+    if heavier.max() <= heavier.min() * (1 + 1e-9):
+        return bool(abs(1 - heavier.sum() - 1 / n_classes) < 1e-9)
+    return bool(1.2 * least < heavier.min() < 1e6 * least)
 
 
 def _to_effective_size(weights: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,3 +1,4 @@
+from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
 from sklearn_c45._kernels.cases cimport Histogram, SortedList
@@ -12,3 +13,4 @@ cdef double share_beyond_chance(
     LeftOut* left_out, Sample sample, const Breakdown* column,
     const Histogram* histogram, const SortedList* source,
 ) except? -1 nogil
+cdef int is_identifier(Sample sample, int32_t feature) except -1 nogil

@@ -11,16 +11,18 @@ from libc.stdint cimport int32_t, uint8_t
 
 from sklearn_c45._kernels.cases cimport Case, Cases, Cell
 from sklearn_c45._kernels.categories cimport Category, multiway_gain
-from sklearn_c45._kernels.comparing cimport larger, smaller
+from sklearn_c45._kernels.comparing cimport at_least, larger, smaller
 from sklearn_c45._kernels.dataset cimport MOST_CODES, Feature
 from sklearn_c45._kernels.information cimport mass_of
-from sklearn_c45._kernels.sample cimport unit_of
+from sklearn_c45._kernels.sample cimport unit_of, weight_of
+from sklearn_c45._kernels.table cimport Column, value_at
 
 # A remainder below this share of a weight is a rounding error.
 cdef double ROUNDING = 1e-6
 # The bits that the best of several two-way tests gains by chance, for each class.
 cdef double ALLOWANCE = 2.0
 cdef double LEAST_PRIOR_WEIGHT = 0.01
+cdef double MOST_COPIES = 10  # of each row, on average, in a column of identifiers
 
 
 cdef void add_listed_units(
@@ -177,3 +179,52 @@ cdef double share_beyond_chance(
         * log2(column.categories.size())
     )
     return saved / larger(saved, multiway_gain(column) * column.cases.weight)
+
+
+cdef bint are_copies(Sample sample, int32_t first, int32_t second) noexcept nogil:
+    """Tell whether two rows have the same class and values."""
+    cdef const Column* column
+    cdef double one, other
+    cdef size_t feature
+    for feature in range(sample.dataset.features.size()):
+        column = &sample.dataset.table.columns[feature]
+        one, other = value_at(column, first), value_at(column, second)
+        if one != other and (one == one or other == other):
+            return False
+    return sample.dataset.labels[first] == sample.dataset.labels[second]
+
+
+cdef int is_identifier(Sample sample, int32_t feature) except -1 nogil:
+    """Tell whether a column's categories are, for nine cases in ten, copies of one row.
+
+    Copies predict each other, so leaving one out would not show that such a column is
+    useless. With one or two columns, rows may well be alike without being copies.
+    """
+    if sample.dataset.features.size() < 3 or not at_least(
+        MOST_COPIES * sample.n_present[feature], sample.n_independent, ROUNDING
+    ):
+        return False
+    cdef const Column* column = &sample.dataset.table.columns[feature]
+    cdef vector[int32_t] first_rows  # by category
+    cdef vector[double] weights  # by category: that of its copies, or -1 if rows differ
+    cdef double value, weight, known = 0.0, varied = 0.0
+    cdef int32_t row, category
+    first_rows.resize(sample.dataset.features[feature].n_categories, -1)
+    weights.resize(first_rows.size())
+    for row in range(sample.dataset.n_rows):
+        value, weight = value_at(column, row), weight_of(sample, row)
+        if value != value or weight == 0:
+            continue
+        category = <int32_t>value
+        known += weight
+        if first_rows[category] < 0:
+            first_rows[category] = row
+        elif weights[category] < 0:
+            varied += weight
+            continue
+        elif not are_copies(sample, first_rows[category], row):
+            varied += weights[category] + weight
+            weights[category] = -1
+            continue
+        weights[category] += weight
+    return at_least(known, 10 * varied, ROUNDING)

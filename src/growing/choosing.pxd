@@ -32,6 +32,7 @@ cdef class Chooser:
     cdef vector[int32_t] n_categories  # those that count; -1 if it is numeric
     cdef vector[uint8_t] many_valued  # its gain is as a rule left out of the mean
     cdef vector[uint8_t] corrected  # it loses the gain that it has by chance
+    cdef vector[uint8_t] identifier  # it has no other gain
     cdef bint any_corrected
     cdef vector[Offer] offers, candidates
     cdef vector[Route] routes

@@ -12,7 +12,7 @@ from sklearn_c45._kernels.cases cimport (
 from sklearn_c45._kernels.categories cimport (
     break_down, errors_saved, multiway_gain, offer_binary, offer_multiway,
 )
-from sklearn_c45._kernels.chance cimport share_beyond_chance
+from sklearn_c45._kernels.chance cimport is_identifier, share_beyond_chance
 from sklearn_c45._kernels.comparing cimport at_least, larger
 from sklearn_c45._kernels.crew cimport share
 from sklearn_c45._kernels.dataset cimport SPARSE_LIST
@@ -111,6 +111,8 @@ cdef int offer_categories(
     cdef bint measures = self.corrected[offer.feature] or (
         may_group and settings.cardinality_correction
     )
+    if self.identifier[offer.feature]:
+        kept, measures = 0.0, False
     if measures:
         break_down(column, cases, histogram, False, settings.missing_branch)
         kept = share_beyond_chance(
@@ -118,8 +120,8 @@ cdef int offer_categories(
         )
         if kept == 0 and not self.corrected[offer.feature]:
             kept, may_group = 1.0, False  # one category against the rest is still safe
-        if kept == 0 and not self.thorough:
-            return 0
+    if kept == 0 and not self.thorough:
+        return 0
     if not measures or settings.gini:
         break_down(column, cases, histogram, settings.gini, settings.missing_branch)
     offer.has_missing, offer.first_route = column.has_missing, self.routes.size()
@@ -157,6 +159,8 @@ cdef int collect_offer(Chooser self, const Cases* cases, size_t column) except -
     memset(&offer, 0, sizeof(offer))
     offer.feature, offer.column = feature_of(cases, column), column
     cdef bint numeric = self.sample.n_categories[offer.feature] < 0
+    if self.identifier[offer.feature] and not self.thorough:
+        return 0
     if column >= cases.lists.size():
         offer.column -= cases.lists.size()
         histogram = cases.histograms[offer.column]
@@ -314,6 +318,9 @@ cdef int classify_columns(Chooser self) except -1:
         self.n_categories.push_back(count)
         self.corrected.push_back(corrected & settings.cardinality_correction)
         self.many_valued.push_back(many_valued & (not settings.grouped))
+        self.identifier.push_back(False)
+        if self.corrected.back():
+            self.identifier[feature] = is_identifier(sample, feature)
         self.any_corrected |= self.corrected.back()
         all_many_valued &= many_valued
     for feature in range(sample.n_categories.size()):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .chance import count_categories, is_corrected, share_beyond_chance
+from .chance import count_categories, is_corrected, is_identifier, share_beyond_chance
 from .grouping import grouped_offer
 
 
@@ -12,6 +12,8 @@ def categorical_offer(attribute, cases, training):
     n_counted = count_categories(feature, training, settings)
     may_group = settings.categorical_split == "auto" and n_counted >= 10
     corrected = is_corrected(feature, training, settings)
+    if corrected and is_identifier(feature, training):
+        return None
     kept = 1.0
     if corrected or (may_group and settings.cardinality_correction):
         kept = share_beyond_chance(attribute, cases)

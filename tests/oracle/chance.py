@@ -1,6 +1,7 @@
 """The cardinality correction, which leaves out one case at a time."""
 
 import numpy as np
+import pandas as pd
 
 from .information import information
 
@@ -53,3 +54,17 @@ def share_beyond_chance(attribute, cases):
         saved -= information(totals) + information(attribute.unknown)
     saved += 2 * unit * (np.count_nonzero(cases.counts) - 1) * np.log2(len(counts))
     return saved / max(saved, attribute.gain(counts, "entropy") * attribute.weight)
+
+
+def is_identifier(feature, training):
+    """Tell a column whose categories nearly all hold a few copies of one row."""
+    n_columns, categories = len(training.table.columns), training.values(feature)
+    n_cases = (training.weights / training.table.units[training.rows]).sum()
+    known = ~np.isnan(categories)
+    if n_columns < 3 or n_cases > 10 * len(set(categories[known])) * (1 + 1e-6):
+        return False
+    rows = np.column_stack([*map(training.values, range(n_columns)), training.labels])
+    distinct = np.unique(np.nan_to_num(rows[known], nan=1e300), axis=0)[:, feature]
+    varied = np.isin(categories, distinct[pd.Index(distinct).duplicated()])
+    weights = training.weights
+    return 10 * weights[varied].sum() <= weights[known].sum() * (1 + 1e-6)
