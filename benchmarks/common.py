@@ -16,7 +16,7 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 MEASURED = REPOSITORY / "docs" / "measured"
 
 # The scripts get their data as the tests do.
-sys.path.append(str(REPOSITORY / "tests"))
+sys.path += [str(REPOSITORY / "tests"), str(REPOSITORY / "tests" / "support")]
 import awkward_tables as awkward_tables  # noqa: E402
 import business_tables as business_tables  # noqa: E402
 import reference_data as reference_data  # noqa: E402

@@ -32,7 +32,7 @@ from suite.tables import synth, with_missing
 
 from sklearn_c45 import C45Classifier
 
-MOST_HELD_OUT = 5000
+MAX_HELD_OUT = 5000
 
 
 def classic(name):
@@ -61,7 +61,7 @@ ROWS = {
 
 def write_problem(X, y, path):
     """Return the request that loads the table, and the shape of its training part."""
-    held_out = min(len(y) // 5, MOST_HELD_OUT)
+    held_out = min(len(y) // 5, MAX_HELD_OUT)
     training, test = train_test_split(
         np.arange(len(y)), test_size=held_out, stratify=y, random_state=0
     )

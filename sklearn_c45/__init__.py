@@ -1,9 +1,9 @@
 """Quinlan's C4.5 decision trees as scikit-learn estimators."""
 
 from ._classifier import C45Classifier
+from ._data import DataWarning
 from ._ensembles import C45BoostingClassifier, C45ForestClassifier
 from ._explaining import explain, shap_values, split_scores
-from ._inputs import DataWarning
 from ._model_files import load_model, save_model
 from ._rules import C45RuleClassifier
 from ._search import C45GridSearchCV

@@ -9,14 +9,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 
-from ._fitted_attributes import fitted_attribute
-from ._inputs import encode_labels, read_rows
-from ._kernels.predict import Predictor
-from ._kernels.table import Table
+from ._data import encode_labels, read_rows
+from ._data.schema import Schema
+from ._kernels.data.table import Table
+from ._kernels.predicting.predict import Predictor
 from ._model_files import Storable
 from ._model_files.checks import checked_classes, require
-from ._schema import Schema
-from ._threads import count_threads
+from ._utils.fitted_attributes import fitted_attribute
+from ._utils.threads import count_threads
 
 
 class BaseC45(Storable, ClassifierMixin, BaseEstimator):

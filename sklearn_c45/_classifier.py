@@ -9,17 +9,22 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
 
 from ._base import BaseTreeModel
-from ._fitted_attributes import fitted_attribute
-from ._fitting import Growth, draw_seed
-from ._growing import GROWTH_PARAMETERS
-from ._kernels.importances import feature_importances
-from ._kernels.paths import decision_path
-from ._kernels.predict import Predictor
-from ._kernels.tree import Tree
+from ._data.schema import Schema
+from ._data.training import Training
+from ._data.validation import read_validation
+from ._fitting.growing import GROWTH_PARAMETERS
+from ._fitting.grown_tree import GrownTree, draw_seed
+from ._fitting.pruning import PRUNING_PARAMETERS
+from ._fitting.pruning.cost_complexity import WeakestLinks
+from ._kernels.model.importances import feature_importances
+from ._kernels.model.paths import decision_path
+from ._kernels.model.tree import Tree
+from ._kernels.predicting.predict import Predictor
 from ._model_files.checks import checked_trees, require
 from ._model_files.storable import parameter_defaults
 from ._model_files.trimming import needed_by_trees, trim
-from ._parameters import (
+from ._utils.fitted_attributes import fitted_attribute
+from ._utils.parameters import (
     CLASS_WEIGHT,
     N_JOBS,
     RANDOM_STATE,
@@ -27,12 +32,7 @@ from ._parameters import (
     VERBOSE,
     check_parameters,
 )
-from ._pruning import PRUNING_PARAMETERS
-from ._pruning.cost_complexity import WeakestLinks
-from ._pruning.evidence import read_validation
-from ._schema import Schema
-from ._threads import count_threads
-from ._training import Training
+from ._utils.threads import count_threads
 
 PARAMETERS = {
     **GROWTH_PARAMETERS,
@@ -268,11 +268,11 @@ class C45Classifier(BaseTreeModel):
         self
             The fitted estimator.
         """
-        training, growth = self._grow(
+        training, grown_tree = self._grow(
             X, y, sample_weight, X_val, y_val, sample_weight_val
         )
-        tree, ccp_alpha = growth.finished(self)
-        growth.check_signal(tree)
+        tree, ccp_alpha = grown_tree.finished(self)
+        grown_tree.check_signal(tree)
         return self._adopt(training.schema, training.classes, tree, ccp_alpha)
 
     def cost_complexity_pruning_path(
@@ -311,19 +311,19 @@ class C45Classifier(BaseTreeModel):
         >>> C45Classifier().cost_complexity_pruning_path(X, y).n_leaves.tolist()
         [5, 4, 3, 2, 1]
         """
-        _, growth = self._grow(X, y, sample_weight, X_val, y_val, sample_weight_val)
-        return WeakestLinks(growth.simplified(self), self).path()
+        _, grown_tree = self._grow(X, y, sample_weight, X_val, y_val, sample_weight_val)
+        return WeakestLinks(grown_tree.simplified(self), self).path()
 
     def _grow(
         self, X: Any, y: Any, sample_weight: Any, *validation_data: Any
-    ) -> tuple[Training, Growth]:
+    ) -> tuple[Training, GrownTree]:
         check_parameters(self, PARAMETERS)
         training = Training.read(self, X, y, sample_weight)
         validation = read_validation(training, type(self).__name__, *validation_data)
         n_threads = count_threads(self.n_jobs)
-        sample = training.sample(training.encode(n_threads))
-        return training, Growth(
-            sample, training.schema, self, draw_seed(self), n_threads, validation
+        data = training.weighted(training.encode(n_threads))
+        return training, GrownTree(
+            data, training.schema, self, draw_seed(self), n_threads, validation
         )
 
     def _adopt(

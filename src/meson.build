@@ -1,60 +1,65 @@
-# The kernels, by folder. <name>.pyx is built as sklearn_c45._kernels.<name>, and
-# <name>.pxd is cimported by that name; either may be absent.
+# The kernels, by stage. <stage>/<name>.pyx is built as sklearn_c45._kernels.<stage>.<name>,
+# and <name>.pxd is cimported by that name; either may be absent. A stage uses only
+# earlier ones.
 stages = {
   'basics': [
     'buffer',
-    'comparing',
-    'crew',
-    'information',
+    'impurity',
     'interrupts',
     'simd',
-    'tree',
+    'tolerances',
+    'worker_pool',
   ],
   'data': [
     'dataset',
     'encoding',
     'factorize',
-    'sample',
     'table',
+    'weighted_dataset',
+  ],
+  'model': [
+    'importances',
+    'paths',
+    'tree',
   ],
   'growing': [
     'blocks',
     'cases',
     'categories',
     'chance',
-    'choosing',
     'cuts',
     'grouping',
     'grow',
     'histograms',
-    'offer',
     'partition',
+    'routing',
     'settings',
+    'split',
+    'splitter',
     'sweep',
-    'targets',
     'thresholds',
     'two_groups',
   ],
   'pruning': [
+    'class_sums',
     'collapse',
     'error_based',
     'estimates',
     'pessimistic',
     'raising',
     'rerouting',
-    'tallying',
     'validation',
     'weakest_links',
   ],
-  'predicting': [
+  'values': [
     'calibration',
-    'paths',
+  ],
+  'predicting': [
     'predict',
-    'walk',
+    'traversal',
   ],
   'explaining': [
     'destinations',
-    'importances',
     'quadrature',
     'scores',
     'shapley',
@@ -62,13 +67,13 @@ stages = {
   'rules': [
     'atoms',
     'bits',
+    'conditions',
+    'costs',
     'covers',
-    'outcomes',
-    'rule_costs',
-    'rule_matching',
-    'rule_order',
-    'rule_pool',
-    'rule_selection',
+    'matching',
+    'ordering',
+    'pool',
+    'selection',
   ],
 }
 
@@ -85,6 +90,7 @@ cython_args = [
   '-X', 'initializedcheck=False',
   '-X', 'cdivision=True',
   '-X', 'auto_pickle=False',
+  '-X', 'binding=False',
   '-I', meson.current_build_dir(),
   '--shared', 'sklearn_c45._kernels.memory_views',
 ]
@@ -108,21 +114,23 @@ runtime = custom_target(
 py.extension_module('memory_views', runtime, subdir: package, install: true)
 
 foreach stage, names : stages
+  folder = package / stage
   foreach name : names
     path = stage / name
     if fs.exists(path + '.pxd')
       configure_file(
-        input: path + '.pxd', output: name + '.pxd', build_subdir: package, copy: true,
+        input: path + '.pxd', output: name + '.pxd', build_subdir: folder, copy: true,
       )
     endif
     if fs.exists(path + '.pyx')
+      module = (folder / name).replace('/', '.')
       py.extension_module(
         name,
         path + '.pyx',
-        cython_args: cython_args + ['--module-name', 'sklearn_c45._kernels.' + name],
+        cython_args: cython_args + ['--module-name', module],
         cpp_args: cpp_args,
         include_directories: stages.keys(),
-        subdir: package,
+        subdir: folder,
         install: true,
       )
     endif

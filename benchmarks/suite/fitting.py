@@ -63,7 +63,7 @@ class Pruning:
     peakmem_fit = time_fit
 
 
-class Growth:
+class GrownTree:
     param_names = "rows", "option"
     params = [SMALL, LARGE], list(GROWTH)
 

@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 from .._base import BaseTreeModel
 from .._classifier import PARAMETERS as SINGLE_TREE_PARAMETERS
 from .._classifier import C45Classifier
-from .._fitted_attributes import Members, refusal
-from .._growing import GROWTH_PARAMETERS
-from .._kernels.importances import feature_importances
-from .._kernels.predict import Predictor
-from .._kernels.tree import Tree
+from .._data.schema import Schema
+from .._fitting.growing import GROWTH_PARAMETERS
+from .._fitting.pruning import PRUNING_PARAMETERS
+from .._kernels.model.importances import feature_importances
+from .._kernels.model.tree import Tree
+from .._kernels.predicting.predict import Predictor
 from .._model_files.checks import checked_array, checked_trees, require
 from .._model_files.trimming import needed_by_trees, trim
-from .._parameters import integer
-from .._pruning import PRUNING_PARAMETERS
-from .._schema import Schema
-from .._threads import count_threads
+from .._utils.fitted_attributes import Members, refusal
+from .._utils.parameters import integer
+from .._utils.threads import count_threads
 
 ENSEMBLE_PARAMETERS = {"n_estimators": integer(1), **SINGLE_TREE_PARAMETERS}
 

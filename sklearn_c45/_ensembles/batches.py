@@ -8,12 +8,12 @@ from typing import Any
 import joblib
 
 from .._classifier import C45Classifier
-from .._fitting import Growth
-from .._kernels.dataset import Dataset
-from .._kernels.sample import Sample
-from .._progress import with_progress
-from .._threads import check_stopped, until_stopped
-from .._training import Training
+from .._data.training import Training
+from .._fitting.grown_tree import GrownTree
+from .._kernels.data.dataset import Dataset
+from .._kernels.data.weighted_dataset import WeightedDataset
+from .._utils.progress import with_progress
+from .._utils.threads import check_stopped, until_stopped
 from .base import Member
 from .bootstrap import Bootstrap
 
@@ -53,11 +53,11 @@ class TreeMaker:
             if self._dataset is None:
                 self._dataset = self.training.encode(self._n_encoding_threads)
         if self.bootstrap:
-            sample = Sample(self._dataset, *self.bootstrap.weigh(seed))
+            data = WeightedDataset(self._dataset, *self.bootstrap.weigh(seed))
         else:
-            sample = self.training.sample(self._dataset)
-        growth = Growth(sample, self.training.schema, self.template, seed)
-        return growth.finished(self.template)
+            data = self.training.weighted(self._dataset)
+        grown_tree = GrownTree(data, self.training.schema, self.template, seed)
+        return grown_tree.finished(self.template)
 
     def make_batch(self, seeds: Sequence[int]) -> list[Member]:
         """Return the tree of each seed."""

@@ -10,18 +10,18 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .._classifier import C45Classifier
-from .._fitting import Growth, draw_seed
-from .._inputs.messages import warn
-from .._kernels.calibration import calibrated
-from .._kernels.predict import Predictor, leaf_verdicts
-from .._kernels.sample import Sample
-from .._kernels.table import Table
-from .._kernels.tree import Tree
+from .._data.training import Training
+from .._fitting.grown_tree import GrownTree, draw_seed
+from .._kernels.data.table import Table
+from .._kernels.data.weighted_dataset import WeightedDataset
+from .._kernels.model.tree import Tree
+from .._kernels.predicting.predict import Predictor, node_classes
+from .._kernels.values.calibration import calibrated
 from .._model_files.checks import require
-from .._parameters import check_parameters, one_of
-from .._progress import with_progress
-from .._threads import count_threads
-from .._training import Training
+from .._utils.messages import warn
+from .._utils.parameters import check_parameters, one_of
+from .._utils.progress import with_progress
+from .._utils.threads import count_threads
 from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, most_probable
 from .reweighting import MIN_CASES, Reweighting
 
@@ -233,16 +233,16 @@ class C45BoostingClassifier(BaseEnsemble):
         dataset, weighting = training.encode(n_threads), Reweighting(training)
         table = Table(training.values, len(training.labels))
         for index in count():
-            sample = Sample(dataset, weighting.weights, weighting.units)
+            data = WeightedDataset(dataset, weighting.weights, weighting.units)
             seed = draw_seed(options)
-            growth = Growth(sample, training.schema, options, seed, n_threads)
-            tree, alpha = growth.finished(options)
+            grown_tree = GrownTree(data, training.schema, options, seed, n_threads)
+            tree, alpha = grown_tree.finished(options)
             predictor = Predictor([tree])
             leaves = predictor.sole_leaves(table, n_threads)
             if leaves.min() < 0:
                 wrong = predictor.predict(table, n_threads) != training.labels
             else:
-                wrong = leaf_verdicts(tree).take(leaves) != training.labels
+                wrong = node_classes(tree).take(leaves) != training.labels
             error = weighting.error(wrong)
             vote = weighting.vote(error)
             if index == 0 and self.min_cases == "auto":
@@ -254,7 +254,7 @@ class C45BoostingClassifier(BaseEnsemble):
                 yield Round(tree, calibrated(tree, *rows), alpha, vote)
             if not vote or not error:  # the next tree would have the same weights
                 return
-            weighting.stress(wrong, error)
+            weighting.update_weights(wrong, error)
 
     def _more_accurate(
         self,

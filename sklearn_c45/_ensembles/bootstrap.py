@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs import Weighting
-from .._kernels.predict import Predictor
-from .._kernels.table import Table
-from .._kernels.tree import Tree
-from .._training import Training
+from .._data import Weighting
+from .._data.training import Training
+from .._kernels.data.table import Table
+from .._kernels.model.tree import Tree
+from .._kernels.predicting.predict import Predictor
 
-_MOST_DRAWS = 2**53  # counts up to here are exact as weights
+_MAX_DRAWS = 2**53  # counts up to here are exact as weights
 
 
 class Bootstrap:
@@ -46,7 +46,7 @@ class Bootstrap:
             total = int(max_samples)
         elif max_samples is not None:
             total *= float(max_samples)
-        self.n_draws = min(max(1, round(total)), _MOST_DRAWS)
+        self.n_draws = min(max(1, round(total)), _MAX_DRAWS)
 
     def draw(self, seed: int) -> NDArray[np.float64]:
         """Return the number of times that each row is drawn."""

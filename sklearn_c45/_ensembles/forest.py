@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from .._kernels.tree import Tree
+from .._data.training import Training
+from .._kernels.model.tree import Tree
 from .._model_files.checks import checked_array, require
-from .._parameters import BOOLEAN, NONE, check_parameters, integer, number
-from .._threads import count_threads
-from .._training import Training
+from .._utils.parameters import BOOLEAN, NONE, check_parameters, integer, number
+from .._utils.threads import count_threads
 from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, most_probable
 from .batches import TreeMaker, make_trees
 from .bootstrap import Bootstrap, predict_out_of_bag

@@ -11,12 +11,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .._training import Training
+from .._data.training import Training
 
 MIN_CASES = 2
 _CASES_FOR_AN_ERROR = 3
 _LARGEST_SHARE_FOR_A_BRANCH = 1 / 50
-_LEAST_EDGE = 1e-9  # an error this close to chance is chance, but for rounding
+_MIN_EDGE = 1e-9  # an error this close to chance is chance, but for rounding
 
 
 class Reweighting:
@@ -45,13 +45,13 @@ class Reweighting:
 
     def vote(self, error: float) -> float:
         """Return a tree's say, which is 0 if it is no better than chance."""
-        if error >= self.chance - _LEAST_EDGE:
+        if error >= self.chance - _MIN_EDGE:
             return 0.0
         # A perfect tree gets the finite vote of one that errs on half a case.
         error = max(error, min(0.5 / self.total, 0.25))
         return _log_odds(self._target(error)) - _log_odds(error)
 
-    def stress(self, wrong: NDArray[np.bool_], error: float) -> None:
+    def update_weights(self, wrong: NDArray[np.bool_], error: float) -> None:
         """Move weight from the right rows to the wrong ones."""
         target, extra = self._target(error), self.cases * wrong
         extra /= extra.sum()

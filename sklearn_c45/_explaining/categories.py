@@ -4,8 +4,8 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from .._inputs import DataWarning, Values, read_rows, read_training
-from .._schema import Kind, Schema
+from .._data import DataWarning, Values, read_rows, read_training
+from .._data.schema import Kind, Schema
 
 
 def with_categories_of(

@@ -9,16 +9,16 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from .._conditions import Condition, Relation, Wording, resolve_model
-from .._figures import counted
-from .._printing import Text, printable
-from .presenting import COUNT_DECIMALS, MOST_CATEGORIES_SHOWN, make_frame, percent
+from .._describing.conditions import Condition, Relation, Wording, resolve_model
+from .._describing.formatting import counted
+from .._describing.printing import Text, printable
+from .presenting import COUNT_DECIMALS, MAX_CATEGORIES_SHOWN, make_frame, percent
 from .reasons import PATHS_AT_A_TIME, Outcome, Paths, Reasons, find_reasons
 
-_MOST_ROWS_SHOWN = 20
-_MOST_PATHS_SHOWN = 50
-_MOST_PATHS_IN_A_LIST = 5  # of a row that is printed among others
-_MOST_CLASSES_SHOWN = 4
+_MAX_ROWS_SHOWN = 20
+_MAX_PATHS_SHOWN = 50
+_MAX_PATHS_IN_A_LIST = 5  # of a row that is printed among others
+_MAX_CLASSES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ class Explanation:
         return "\n".join([self._heading, *lines])
 
     def __repr__(self) -> str:
-        return printable(self._text(_MOST_PATHS_SHOWN))
+        return printable(self._text(_MAX_PATHS_SHOWN))
 
 
 class Explanations(Sequence[Explanation]):
@@ -181,10 +181,10 @@ class Explanations(Sequence[Explanation]):
         return self._explain(int(key) % len(self))
 
     def __repr__(self) -> str:
-        half = _MOST_ROWS_SHOWN // 2
+        half = _MAX_ROWS_SHOWN // 2
         n_hidden = len(self) - 2 * half
         shown = self[:half] + self[-half:] if n_hidden > 0 else self[:]
-        texts = [explanation._text(_MOST_PATHS_IN_A_LIST) for explanation in shown]
+        texts = [explanation._text(_MAX_PATHS_IN_A_LIST) for explanation in shown]
         if n_hidden > 0:
             texts.insert(half, f"… {n_hidden:,} more")
         return printable("\n".join(texts))
@@ -266,7 +266,7 @@ class Explanations(Sequence[Explanation]):
         labels.sort(key=lambda c: (c != predicted, -round(probabilities[c], 12)))
         words = [
             f"{self._labels[label]}: {percent(probabilities[label])}"
-            for label in labels[:_MOST_CLASSES_SHOWN]
+            for label in labels[:_MAX_CLASSES_SHOWN]
         ]
         return ", ".join(words + ["…"] * (len(labels) > len(words)))
 
@@ -361,5 +361,5 @@ def explain(
       0.6 < x3 ≤ 1.7 and x2 ≤ 4.9 → versicolor (leaf 5, 48 cases)
     """
     model = resolve_model(model, "explain")
-    wording = Wording(model, feature_names, class_names, MOST_CATEGORIES_SHOWN)
+    wording = Wording(model, feature_names, class_names, MAX_CATEGORIES_SHOWN)
     return Explanations(find_reasons(model, X), model.classes_, wording)

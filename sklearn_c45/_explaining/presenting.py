@@ -6,9 +6,9 @@ from typing import Any
 
 import narwhals as nw
 
-from .._extras import import_extra
+from .._utils.extras import import_extra
 
-MOST_CATEGORIES_SHOWN = 20
+MAX_CATEGORIES_SHOWN = 20
 COUNT_DECIMALS = 2
 
 _BACKENDS = ("pandas", "polars", "pyarrow")

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._classifier import C45Classifier
-from .._conditions import Condition, branch_conditions, merge_conditions
-from .._inputs import Values, read_rows
-from .._kernels.destinations import destinations
-from .._kernels.predict import leaf_verdicts
-from .._kernels.table import Table
-from .._kernels.tree import Tree
-from .._schema import Schema
-from .._threads import count_threads
+from .._data import Values, read_rows
+from .._data.schema import Schema
+from .._describing.conditions import Condition, branch_conditions, merge_conditions
+from .._kernels.data.table import Table
+from .._kernels.explaining.destinations import destinations
+from .._kernels.model.tree import Tree
+from .._kernels.predicting.predict import node_classes
+from .._utils.threads import count_threads
 
 # A row with unknown values can reach every leaf, so the paths of all may not fit.
 PATHS_AT_A_TIME = 1 << 20
@@ -126,7 +126,7 @@ class Nodes:
 
     def __init__(self, tree: Tree, schema: Schema) -> None:
         self._tree, self._schema = tree, schema
-        self._verdicts = leaf_verdicts(tree)
+        self._verdicts = node_classes(tree)
         self._branches: dict[int, list[Condition]] = {}
         self._merged: dict[int, list[Condition]] = {0: []}
 

@@ -11,28 +11,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._classifier import C45Classifier
-from .._conditions import Wording, branch_conditions, resolve_tree
-from .._figures import counted, impurity_of, weight_text
-from .._fitting import draw_seed
-from .._growing import GROWTH_PARAMETERS, growth_settings
-from .._inputs import encode_labels, read_rows, read_weights, weigh_rows
-from .._kernels.destinations import shares_reaching
-from .._kernels.sample import Sample
-from .._kernels.scores import score_columns
-from .._kernels.table import Table
-from .._parameters import check_parameters
-from .._printing import Text, printable, printable_repr
-from .._pruning import needs_validation
-from .._pruning.evidence import hold_out
-from .._threads import count_threads
-from .._training import Training, check_lengths
+from .._data import encode_labels, read_rows, read_weights, weigh_rows
+from .._data.training import Training, check_lengths
+from .._data.validation import hold_out
+from .._describing.conditions import Wording, branch_conditions, resolve_tree
+from .._describing.formatting import counted, impurity_of, weight_text
+from .._describing.printing import Text, printable, printable_repr
+from .._fitting.growing import GROWTH_PARAMETERS, growth_settings
+from .._fitting.grown_tree import draw_seed
+from .._fitting.pruning import needs_validation
+from .._kernels.data.table import Table
+from .._kernels.data.weighted_dataset import WeightedDataset
+from .._kernels.explaining.destinations import shares_reaching
+from .._kernels.explaining.scores import score_columns
+from .._utils.parameters import check_parameters
+from .._utils.threads import count_threads
 from .categories import reread, with_categories_of
-from .presenting import COUNT_DECIMALS, MOST_CATEGORIES_SHOWN, make_frame, text_table
+from .presenting import COUNT_DECIMALS, MAX_CATEGORIES_SHOWN, make_frame, text_table
 from .reasons import Nodes
-from .verdicts import column_verdict, limit_reached, node_verdict
+from .split_reasons import column_verdict, limit_reached, node_verdict
 
 if TYPE_CHECKING:
-    from .._kernels.scores import Ballot
+    from .._kernels.explaining.scores import NodeScores
 
 _LONGEST_TEST = 36  # characters of a test in the printed table
 
@@ -204,26 +204,26 @@ def split_scores(
     """
     model = resolve_tree(model, "split_scores")
     check_parameters(model, GROWTH_PARAMETERS)
-    wording = Wording(model, feature_names, class_names, MOST_CATEGORIES_SHOWN)
+    wording = Wording(model, feature_names, class_names, MAX_CATEGORIES_SHOWN)
     node = _checked_node(node, model.tree_.node_count)
     training = _read_training(model, X, y, sample_weight)
     model = model._with(_schema=training.schema)
     wording.schema = training.schema
-    sample = _growing_sample(model, training)
+    data = _growing_sample(model, training)
     table = Table(training.values, len(training.labels))
     weights = shares_reaching(model.tree_, table, node)
-    if sample.weights is not None:
-        weights *= sample.weights
+    if data.weights is not None:
+        weights *= data.weights
     n_classes = len(model.classes_)
     class_weights = np.bincount(training.labels, weights, n_classes).astype(np.float64)
     n_features = model.n_features_in_
-    settings = growth_settings(model, sample) | {"max_features": n_features}
-    ballot = score_columns(sample, weights, settings)
+    settings = growth_settings(model, data) | {"max_features": n_features}
+    node_scores = score_columns(data, weights, settings)
 
     limit = limit_reached(model, settings, node, class_weights)
     own_rows = _are_own_rows(model, node, class_weights)
-    best = ballot["best"] if ballot["splits"] and not limit else None
-    mean_gain = ballot["mean_gain"]
+    best = node_scores["best"] if node_scores["splits"] and not limit else None
+    mean_gain = node_scores["mean_gain"]
     impurity = impurity_of(class_weights.tolist(), model.criterion)
     heading = _heading(model, node, class_weights, wording)
     if class_weights.any():
@@ -231,16 +231,16 @@ def split_scores(
         heading += f"; {measure} {impurity:z.3f}"
     if model.criterion == "gain_ratio" and not math.isnan(mean_gain):
         heading += f"; mean gain {mean_gain:z.3f}"
-    grown_on = sample if own_rows else None
+    grown_on = data if own_rows else None
     return SplitScores(
         node,
         float(class_weights.sum()),
         impurity,
         mean_gain,
         None if best is None else wording.feature_names[best],
-        Text(node_verdict(model, node, ballot, limit, grown_on, wording)),
+        Text(node_verdict(model, node, node_scores, limit, grown_on, wording)),
         tuple(
-            _column_score(model, ballot, feature, bool(limit), wording)
+            _column_score(model, node_scores, feature, bool(limit), wording)
             for feature in range(n_features)
         ),
         heading,
@@ -285,22 +285,22 @@ def _read_training(
     )
 
 
-def _growing_sample(model: C45Classifier, training: Training) -> Sample:
+def _growing_sample(model: C45Classifier, training: Training) -> WeightedDataset:
     """Return the rows, less those that ``fit`` held out if its draw can be repeated."""
-    sample = training.sample(training.encode(count_threads(model.n_jobs)))
+    data = training.weighted(training.encode(count_threads(model.n_jobs)))
     if (
         needs_validation(model)
         and isinstance(model.random_state, Integral)
-        and not math.isclose(sample.weight, model.tree_.weighted_n_node_samples[0])
+        and not math.isclose(data.weight, model.tree_.weighted_n_node_samples[0])
     ):
-        return hold_out(sample, model.validation_fraction, draw_seed(model))[0]
-    return sample
+        return hold_out(data, model.validation_fraction, draw_seed(model))[0]
+    return data
 
 
 def _are_own_rows(
     model: C45Classifier, node: int, class_weights: NDArray[np.float64]
 ) -> bool:
-    labels, weights = model.tree_.class_weights(node)
+    labels, weights = model.tree_.classes_at(node)
     return np.allclose(np.bincount(labels, weights, len(class_weights)), class_weights)
 
 
@@ -315,7 +315,7 @@ def _heading(
     cases = counted(class_weights.sum(), "case", "cases", COUNT_DECIMALS)
     heading = f"Node {node} ({place})\n{cases}"
     labels = np.flatnonzero(class_weights).tolist()
-    if not 0 < len(labels) <= MOST_CATEGORIES_SHOWN:
+    if not 0 < len(labels) <= MAX_CATEGORIES_SHOWN:
         return heading
     counts = (
         f"{wording.label(label)}: {weight_text(class_weights[label], COUNT_DECIMALS)}"
@@ -326,18 +326,18 @@ def _heading(
 
 def _column_score(
     model: C45Classifier,
-    ballot: "Ballot",
+    node_scores: "NodeScores",
     feature: int,
     stopped: bool,
     wording: Wording,
 ) -> ColumnScore:
-    name, offer = wording.feature_names[feature], ballot["offers"].get(feature)
+    name, offer = wording.feature_names[feature], node_scores["offers"].get(feature)
     reason = "not considered"
     if not stopped:
-        reason = column_verdict(model, ballot, feature, wording)
+        reason = column_verdict(model, node_scores, feature, wording)
     if offer is None:
         return ColumnScore(name, reason=reason)
-    conditions = branch_conditions(ballot["tests"], wording.schema, feature)
+    conditions = branch_conditions(node_scores["tests"], wording.schema, feature)
     threshold, information = conditions[0].high, offer["split_information"]
     decode = wording.schema.columns[feature].decode
     return ColumnScore(

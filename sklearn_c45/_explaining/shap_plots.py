@@ -17,7 +17,7 @@ import shap
 from matplotlib import dates, ticker, units
 from numpy.typing import NDArray
 
-from .._schema import Column, Kind
+from .._data.schema import Column, Kind
 
 _DAYS_IN_A_YEAR = 365.2425
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import BaseTreeModel
-from .._conditions import Wording, resolve_model
-from .._extras import import_extra
-from .._kernels.shapley import Explainer, table_values
-from .._kernels.table import Table
-from .._printing import printable
-from .._schema import Kind, Schema
-from .._threads import count_threads
+from .._data.schema import Kind, Schema
+from .._describing.conditions import Wording, resolve_model
+from .._describing.printing import printable
+from .._kernels.data.table import Table
+from .._kernels.explaining.shapley import Explainer, table_values
+from .._utils.extras import import_extra
+from .._utils.threads import count_threads
 from .categories import reread, with_categories_of
 
 

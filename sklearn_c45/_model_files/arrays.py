@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .checks import require
 
 LARGEST_EXACT = 2**53  # Up to here, every integer is a double.
-_MOST_LISTED = 256
+_MAX_LISTED = 256
 _NUMERIC = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)")
 _TIME = re.compile(r"(datetime|timedelta)64(\[[A-Za-z]{1,2}\])?")
 
@@ -24,7 +24,7 @@ def write_numbers(array: NDArray[Any]) -> dict[str, Any]:
     """Return the entries that hold the values of a flat array."""
     if array.dtype.kind in "mM":
         array = array.astype(np.int64)
-    if len(array) <= _MOST_LISTED:
+    if len(array) <= _MAX_LISTED:
         return {"values": list(map(_listed, array.tolist()))}
     array = _narrowed(array)
     content = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()

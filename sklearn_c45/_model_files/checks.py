@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .._kernels.tree import TestKind, Tree
-from .._schema import Kind, Schema
+from .._data.schema import Kind, Schema
+from .._kernels.model.tree import TestKind, Tree
 
 
 def require(condition: Any, what: str) -> None:

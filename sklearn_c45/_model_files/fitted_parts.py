@@ -3,8 +3,8 @@
 from dataclasses import fields
 from typing import Any
 
-from .._kernels.tree import Tree, tree_from_state
-from .._schema import Column, Kind, Schema
+from .._data.schema import Column, Kind, Schema
+from .._kernels.model.tree import Tree, tree_from_state
 from .checks import require
 
 _OPTIONAL_FIELDS = {field.name: field.default for field in fields(Column)[1:]}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._kernels.tree import tree_from_state
-from .._parameters import N_JOBS, check_parameters
+from .._kernels.model.tree import tree_from_state
+from .._utils.parameters import N_JOBS, check_parameters
 from .arrays import read_numbers
 from .checks import checked_array, require
 from .fitted_parts import schema_from_state
@@ -19,7 +19,7 @@ _TEXT_DTYPE = re.compile(r"[SU]\d{1,8}")
 
 # Arrays of fixed-width text are all that can be far larger in memory than in the file.
 _SPARE_BYTES = 2**26
-_MOST_GROWTH = 64
+_MAX_GROWTH = 64
 
 
 def estimator_classes() -> dict[str, type]:
@@ -45,7 +45,7 @@ class Reader:
     """Reads the values of one file, in memory bounded by the file's size."""
 
     def __init__(self, file_size: int) -> None:
-        self._bytes_left = _SPARE_BYTES + _MOST_GROWTH * file_size
+        self._bytes_left = _SPARE_BYTES + _MAX_GROWTH * file_size
 
     def read(self, data: Any) -> Any:
         """Return the value that JSON data stand for."""

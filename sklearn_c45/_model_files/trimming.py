@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._kernels.tree import Tree, tree_from_state
-from .._schema import Schema
+from .._data.schema import Schema
+from .._kernels.model.tree import Tree, tree_from_state
 
 # By column, a mask of its categories. A column without an entry needs none.
 Needed = dict[int, NDArray[np.bool_]]

@@ -22,7 +22,7 @@ _LIKELY_INTEGERS = {
 }
 
 # Each trial writes the whole model again.
-_MOST_TRIALS, _MOST_BYTES_TRIED = 2000, 2**28
+_MAX_TRIALS, _MAX_BYTES_TRIED = 2000, 2**28
 
 
 def restore_floats(model: Any, size: int, is_intact: Callable[[], bool]) -> bool:
@@ -41,7 +41,7 @@ def restore_floats(model: Any, size: int, is_intact: Callable[[], bool]) -> bool
     trials = chain.from_iterable(
         combinations(groups, count) for count in range(len(groups) + 1)
     )
-    for trial in islice(trials, min(_MOST_TRIALS, 16 + _MOST_BYTES_TRIED // size)):
+    for trial in islice(trials, min(_MAX_TRIALS, 16 + _MAX_BYTES_TRIED // size)):
         places = list(chain.from_iterable(trial))
         _switch(places)
         if is_intact():

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._kernels.tree import Tree
-from .._schema import Schema
+from .._data.schema import Schema
+from .._kernels.model.tree import Tree
 from .arrays import LARGEST_EXACT, is_numeric, write_numbers
 from .fitted_parts import schema_state
 from .objects import LONGEST_RANGE, RECIPES, listed_name
@@ -61,10 +61,10 @@ def _write_entries(entries: dict[str, Any], owner: str) -> dict[str, Any]:
         except UnsavableError:
             raise
         except TypeError as error:
-            mend = "Replace it (a scorer by its name) with set_params, or use pickle"
+            advice = "Replace it (a scorer by its name) with set_params, or use pickle"
             raise UnsavableError(
                 f"Cannot save {owner} {name!r}: it holds {error}, and a model file "
-                f"stores no code. {mend if 'parameter' in owner else 'Use pickle'}."
+                f"stores no code. {advice if 'parameter' in owner else 'Use pickle'}."
             ) from None
     return written
 

@@ -8,12 +8,16 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .._base import BaseC45
-from .._fitted_attributes import refusal
-from .._growing import GROWTH_PARAMETERS, grow_tree
-from .._inputs.messages import warn
-from .._kernels.collapse import collapse
+from .._data.training import Training
+from .._fitting.growing import GROWTH_PARAMETERS, grow_tree
+from .._fitting.lost_signal import has_lost_signal
+from .._fitting.pruning import PRUNING_PARAMETERS
+from .._fitting.pruning.error_based import confidence
+from .._kernels.pruning.collapse import collapse
 from .._model_files.trimming import needed_by_rules, trim
-from .._parameters import (
+from .._utils.fitted_attributes import refusal
+from .._utils.messages import warn
+from .._utils.parameters import (
     CLASS_WEIGHT,
     N_JOBS,
     RANDOM_STATE,
@@ -21,11 +25,7 @@ from .._parameters import (
     check_parameters,
     number,
 )
-from .._pruning import PRUNING_PARAMETERS
-from .._pruning.error_based import confidence
-from .._pruning.lost_signal import has_lost_signal
-from .._threads import count_threads
-from .._training import Training
+from .._utils.threads import count_threads
 from .fitted import RuleSet
 from .induction import induce_rules
 from .listing import Rules
@@ -194,18 +194,18 @@ class C45RuleClassifier(BaseC45):
         check_parameters(self, PARAMETERS)
         training = Training.read(self, X, y, sample_weight)
         n_threads = count_threads(self.n_jobs)
-        sample = training.sample(training.encode(n_threads))
+        data = training.weighted(training.encode(n_threads))
         options = SimpleNamespace(**vars(self) | {"max_features": None})
-        tree, _ = grow_tree(sample, training.schema, options, n_threads=n_threads)
+        tree, _ = grow_tree(data, training.schema, options, n_threads=n_threads)
         rule_set = induce_rules(
             collapse(tree),
-            sample,
+            data,
             confidence(self.confidence_factor, self.variant, tree.tolerance),
             self.redundancy,
             check_random_state(self.random_state),
             self.cardinality_correction,
         )
-        if has_lost_signal(tree, sample, rule_set.information_gained()):
+        if has_lost_signal(tree, data, rule_set.information_gained()):
             warn(
                 "The rules leave out tests that do tell the classes apart. They count "
                 "errors, so none is kept that raises the risk of a rare class without "

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from .._kernels.rule_matching import Matcher
-from .._kernels.tree import Tree
+from .._data.schema import Schema
+from .._kernels.model.tree import Tree
+from .._kernels.rules.matching import Matcher
 from .._model_files.checks import checked_array, checked_trees, require
 from .._model_files.trimming import named_by_rules
-from .._schema import Schema
 
 # The least ratio of the probability of a rule's class to that of any other.
 _LEAD = 1 + 1e-6
 
-_MOST_PROBABILITIES_KEPT = 1 << 20
+_MAX_PROBABILITIES_KEPT = 1 << 20
 
 _BY_RULE = {
     "n_conditions": np.int32,
@@ -73,7 +73,7 @@ class RuleSet:
 
     def probabilities_of(self, verdicts: Any) -> NDArray[np.float64]:
         """Return some rows of ``probabilities``, without making it if it is large."""
-        if math.prod(self.decided.shape) <= _MOST_PROBABILITIES_KEPT:
+        if math.prod(self.decided.shape) <= _MAX_PROBABILITIES_KEPT:
             table, positions = self.probabilities, np.asarray(verdicts)
         else:
             distinct, positions = np.unique(verdicts, return_inverse=True)

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import entr, gammaln
 
-from .._kernels.rule_costs import outcome_costs
-from .._kernels.rule_order import RuleList
-from .._kernels.rule_pool import Pool
-from .._kernels.rule_selection import MOST_TRIED_IN_FULL, Selector
-from .._kernels.sample import Sample
-from .._kernels.tree import TestKind, Tree
+from .._kernels.data.weighted_dataset import WeightedDataset
+from .._kernels.model.tree import TestKind, Tree
+from .._kernels.rules.costs import outcome_costs
+from .._kernels.rules.ordering import RuleList
+from .._kernels.rules.pool import Pool
+from .._kernels.rules.selection import MAX_TRIED_IN_FULL, Selector
 from .fitted import RuleSet
 
 Array = NDArray[Any]
@@ -26,7 +26,7 @@ _COST_UNIT = 2.0**-30
 
 def induce_rules(
     tree: Tree,
-    sample: Sample,
+    data: WeightedDataset,
     confidence: dict[str, Any],
     redundancy: float,
     random_state: np.random.RandomState,
@@ -36,7 +36,7 @@ def induce_rules(
 
     With ``present_only``, categories that have no cases add nothing to a rule's cost.
     """
-    pool = Pool(tree, sample, confidence)
+    pool = Pool(tree, data, confidence)
     rules, nodes = pool.describe()
     labels, counts = rules["label"], rules["n_conditions"]
     costs = rule_costs(pool, tree, counts, nodes, redundancy, present_only)
@@ -103,7 +103,7 @@ def _choose(
     chosen = [by_class[:0]]
     for rules in np.split(by_class, np.flatnonzero(np.diff(labels[by_class])) + 1):
         starts = None
-        if len(rules) > MOST_TRIED_IN_FULL:
+        if len(rules) > MAX_TRIED_IN_FULL:
             draws = random_state.random_sample((len(_START_SHARES), len(rules)))
             starts = draws < _START_SHARES
         if len(rules):

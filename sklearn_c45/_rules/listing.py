@@ -7,9 +7,14 @@ from itertools import islice
 from typing import Any, overload
 
 from .._base import BaseC45
-from .._conditions import Condition, Wording, branch_conditions, merge_conditions
+from .._describing.conditions import (
+    Condition,
+    Wording,
+    branch_conditions,
+    merge_conditions,
+)
+from .._describing.printing import printable, printable_repr
 from .._explaining.presenting import make_frame
-from .._printing import printable, printable_repr
 from .fitted import RuleSet
 
 

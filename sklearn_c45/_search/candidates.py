@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._classifier import C45Classifier
-from .._fitting import draw_seed
-from .._growing import GROWTH_PARAMETERS
-from .._pruning import needs_validation, simplifying_parameters
+from .._fitting.growing import GROWTH_PARAMETERS
+from .._fitting.grown_tree import draw_seed
+from .._fitting.pruning import needs_validation, simplifying_parameters
 
 # All that decides the sample of a fold.
 DATA_PARAMETERS = ("categorical_features", "sample_weight_type", "class_weight")
@@ -24,12 +24,12 @@ class Candidate(NamedTuple):
     options: C45Classifier
 
 
-class Family(NamedTuple):
+class GrowthGroup(NamedTuple):
     """Candidates that share a grown tree. Each brood shares its weakest links too."""
 
     options: C45Classifier
     seed: int
-    broods: list[list[Candidate]]
+    pruning_groups: list[list[Candidate]]
 
 
 def make_candidates(
@@ -44,7 +44,9 @@ def make_candidates(
     return candidates
 
 
-def make_families(candidates: list[Candidate], has_validation: bool) -> list[Family]:
+def make_growth_groups(
+    candidates: list[Candidate], has_validation: bool
+) -> list[GrowthGroup]:
     """Group candidates with valid parameters by the tree that they grow."""
 
     def growth_key(options: C45Classifier) -> Hashable:
@@ -61,10 +63,12 @@ def make_families(candidates: list[Candidate], has_validation: bool) -> list[Fam
 
     return [
         # Like each clone, each family starts from the same state of a RandomState.
-        Family(
-            kin[0].options, draw_seed(deepcopy(kin[0].options)), _group(kin, links_key)
+        GrowthGroup(
+            members[0].options,
+            draw_seed(deepcopy(members[0].options)),
+            _group(members, links_key),
         )
-        for kin in _group(candidates, growth_key)
+        for members in _group(candidates, growth_key)
     ]
 
 

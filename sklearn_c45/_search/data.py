@@ -12,7 +12,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, indexable
 
 from .._classifier import C45Classifier
-from .._inputs import (
+from .._data import (
     are_counts,
     count_rows,
     encode_labels,
@@ -23,10 +23,10 @@ from .._inputs import (
     take_rows,
     weigh_rows,
 )
-from .._kernels.sample import Sample
-from .._kernels.table import Table
-from .._pruning.evidence import Validation, read_validation
-from .._training import Training, check_lengths
+from .._data.training import Training, check_lengths
+from .._data.validation import Validation, read_validation
+from .._kernels.data.table import Table
+from .._kernels.data.weighted_dataset import WeightedDataset
 from .candidates import key_of
 
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
@@ -82,12 +82,12 @@ class Data:
         if self.sample_weight is not None:
             are_counts(self.sample_weight, options.sample_weight_type)
 
-    def weighted(self, options: C45Classifier) -> tuple[Training, Sample]:
+    def weighted(self, options: C45Classifier) -> tuple[Training, WeightedDataset]:
         """Return all the rows, weighted as a candidate would weigh them."""
         encoding = self.read(options)
         rows = np.arange(len(self.labels))
         training = _reweigh(encoding.training, rows, self.sample_weight, options)
-        return training, training.sample(encoding.dataset)
+        return training, training.weighted(encoding.dataset)
 
     def read(self, options: C45Classifier) -> Encoding:
         """Return all the rows, read once for each choice of categorical columns."""
@@ -152,7 +152,7 @@ class Fold:
             X, y = take_rows(data.X, train), _safe_indexing(data.y, train)
             self.training = Training.read(options, X, y, given)
             dataset = self.training.encode()
-        self.sample = self.training.sample(dataset)
+        self.sample = self.training.weighted(dataset)
         self.validation: Validation | None = read_validation(
             self.training, "C45Classifier", **data.validation_data
         )

@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs import Values
-from .._kernels.sample import Sample
-from .._training import Training
+from .._data import Values
+from .._data.training import Training
+from .._kernels.data.weighted_dataset import WeightedDataset
 
 # Grouping is cubic in a column's categories, and binary tests peel them off one by one.
 # At 500, either took over 30 times as long as multiway tests.
-MOST_CATEGORIES_TO_DIVIDE = 200
+MAX_CATEGORIES_TO_DIVIDE = 200
 # With more cases, leaves of one case make a tree half as large again, for little gain.
-MOST_CASES_FOR_LONE_LEAVES = 2000
+MAX_CASES_FOR_LONE_LEAVES = 2000
 
 
-def default_grid(training: Training, sample: Sample) -> dict[str, list[Any]]:
+def default_grid(training: Training, sample: WeightedDataset) -> dict[str, list[Any]]:
     """Return the choices that can matter for these data.
 
     The first of equal scores wins, so the values that give simpler trees come first.
@@ -28,11 +28,11 @@ def default_grid(training: Training, sample: Sample) -> dict[str, list[Any]]:
         "confidence_factor": [0.01, 0.1, 0.25, 0.5],
         "min_cases": [15, 5, 2],
     }
-    if weights.sum() <= MOST_CASES_FOR_LONE_LEAVES:
+    if weights.sum() <= MAX_CASES_FOR_LONE_LEAVES:
         grid["min_cases"].append(1)
     if n_categories.min() < 0:
         grid["mdl_correction"] = [True, False]
-    if 2 < sample.most_categories <= MOST_CATEGORIES_TO_DIVIDE:
+    if 2 < sample.most_categories <= MAX_CATEGORIES_TO_DIVIDE:
         grid["categorical_split"] = ["binary", "grouped", "multiway"]
     if _has_unknown(training.values, weights):
         grid["missing_strategy"] = ["fractional", "branch"]

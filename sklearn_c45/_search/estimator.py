@@ -14,11 +14,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .._classifier import C45Classifier
-from .._fitted_attributes import fitted_attribute
-from .._inputs import for_metrics
+from .._data import for_metrics
 from .._model_files import Storable
 from .._model_files.checks import require
-from .._parameters import (
+from .._utils.fitted_attributes import fitted_attribute
+from .._utils.parameters import (
     BOOLEAN,
     N_JOBS,
     NONE,

@@ -12,12 +12,18 @@ from joblib import effective_n_jobs
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._classifier import PARAMETERS, C45Classifier
-from .._fitting import Growth, cuts_links
-from .._parameters import check_parameters
-from .._progress import with_progress
-from .._pruning.cost_complexity import WeakestLinks
-from .._threads import check_stopped, count_threads, until_stopped
-from .candidates import DATA_PARAMETERS, Family, key_of, make_candidates, make_families
+from .._fitting.grown_tree import GrownTree, cuts_links
+from .._fitting.pruning.cost_complexity import WeakestLinks
+from .._utils.parameters import check_parameters
+from .._utils.progress import with_progress
+from .._utils.threads import check_stopped, count_threads, until_stopped
+from .candidates import (
+    DATA_PARAMETERS,
+    GrowthGroup,
+    key_of,
+    make_candidates,
+    make_growth_groups,
+)
 from .data import Data, Fold, Split
 from .scoring import Fitted, Metric, Subtrees, score_all
 
@@ -82,11 +88,11 @@ class Trial:
                 outcome = _failed(error, self.error_score)
                 outcomes[candidate.position] = [outcome] * len(splits)
         has_validation = self.data.validation_data.get("X_val") is not None
-        families = make_families(valid, has_validation)
+        groups = make_growth_groups(valid, has_validation)
 
         # A job is a fold, or such a part of one that the workers get equal numbers.
         n_workers = effective_n_jobs(n_jobs)
-        n_parts = min(n_workers // math.gcd(n_workers, len(splits)), len(families))
+        n_parts = min(n_workers // math.gcd(n_workers, len(splits)), len(groups))
         jobs = list(product(splits, range(n_parts)))
         # Only the bar needs results as they come, which some backends cannot give.
         return_as = "generator" if verbose else "list"
@@ -97,7 +103,7 @@ class Trial:
         try:
             results = parallel(
                 delayed(until_stopped)(
-                    stop, self._run_job, split, families[part::n_parts]
+                    stop, self._run_job, split, groups[part::n_parts]
                 )
                 for split, part in jobs
             )
@@ -108,20 +114,22 @@ class Trial:
             stop.set()
         return outcomes
 
-    def _run_job(self, split: Split, families: list[Family]) -> dict[int, Outcome]:
+    def _run_job(self, split: Split, groups: list[GrowthGroup]) -> dict[int, Outcome]:
         folds: dict[Hashable, Fold] = {}
         outcomes: dict[int, Outcome] = {}
-        for family in families:
+        for group in groups:
             check_stopped()
             start = perf_counter()
-            key = key_of(family.options, DATA_PARAMETERS)
+            key = key_of(group.options, DATA_PARAMETERS)
             try:
                 if key not in folds:
-                    folds[key] = Fold(self.data, split, family.options)
-                models = _fit_family(family, folds[key])
+                    folds[key] = Fold(self.data, split, group.options)
+                models = _fit_group(group, folds[key])
             except Exception as error:
                 outcome = _failed(error, self.error_score)
-                outcomes |= {c.position: outcome for b in family.broods for c in b}
+                outcomes |= {
+                    c.position: outcome for b in group.pruning_groups for c in b
+                }
                 continue
             fit_time = (perf_counter() - start) / len(models)
             while models:  # Each model is freed once it is scored.
@@ -141,26 +149,26 @@ class Trial:
         return Outcome(scores, fitted.n_leaves, fit_time, score_time)
 
 
-def _fit_family(family: Family, fold: Fold) -> dict[int, Fitted]:
+def _fit_group(group: GrowthGroup, fold: Fold) -> dict[int, Fitted]:
     """Grow one tree, and prune it for each candidate."""
-    training, n_threads = fold.training, count_threads(family.options.n_jobs)
-    growth = Growth(
+    training, n_threads = fold.training, count_threads(group.options.n_jobs)
+    grown_tree = GrownTree(
         fold.sample,
         training.schema,
-        family.options,
-        family.seed,
+        group.options,
+        group.seed,
         n_threads,
         fold.validation,
     )
     models = {}
-    for brood in family.broods:
-        tree, links = growth.simplified(brood[0].options), None
-        if any(cuts_links(options) for _, options in brood):
-            links = WeakestLinks(tree, brood[0].options)
+    for pruning_group in group.pruning_groups:
+        tree, links = grown_tree.simplified(pruning_group[0].options), None
+        if any(cuts_links(options) for _, options in pruning_group):
+            links = WeakestLinks(tree, pruning_group[0].options)
         subtrees = Subtrees(tree, links)
-        for position, options in brood:
+        for position, options in pruning_group:
             fitted = models[position] = Fitted(options, training, subtrees)
             if links is not None:
-                fitted.alpha = growth.alpha(links, options)
+                fitted.alpha = grown_tree.alpha(links, options)
                 fitted.n_cuts = links.count_cuts(fitted.alpha, options.max_leaf_nodes)
     return models

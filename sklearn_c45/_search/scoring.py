@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from sklearn.metrics import check_scoring
 
 from .._classifier import C45Classifier
-from .._kernels.predict import Predictor, leaf_verdicts
-from .._kernels.tree import Tree
-from .._kernels.validation import count_errors
-from .._pruning.cost_complexity import WeakestLinks
-from .._training import Training
+from .._data.training import Training
+from .._fitting.pruning.cost_complexity import WeakestLinks
+from .._kernels.model.tree import Tree
+from .._kernels.predicting.predict import Predictor, node_classes
+from .._kernels.pruning.validation import count_errors
 from .data import Rows
 
 SINGLE = "score"  # The name of the metric when there is one
@@ -43,7 +43,7 @@ class Subtrees:
         if id(rows) not in self._errors:
             tree, weights = self.tree, np.ones(len(rows.labels))
             errors, shared = count_errors(
-                tree, leaf_verdicts(tree), rows.table, rows.labels, weights
+                tree, node_classes(tree), rows.table, rows.labels, weights
             )
             self._errors[id(rows)] = None if shared else self.links.totals(errors)
         return self._errors[id(rows)]

@@ -5,11 +5,11 @@ from numbers import Integral
 
 from sklearn.utils import check_scalar
 
-from .._figures import impurity_of, weight_text
+from .._describing.formatting import impurity_of, weight_text
 from ._labels import counts_text, folded_text
 from ._outline import Item
 
-_MOST_NODE_IDS = 4
+_MAX_NODE_IDS = 4
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class BoxOptions:
         """Return the lines that come before the name of the column or class."""
         if not self.node_ids:
             return []
-        ids = [f"#{node}" for node in item.nodes[:_MOST_NODE_IDS]]
+        ids = [f"#{node}" for node in item.nodes[:_MAX_NODE_IDS]]
         return [", ".join(ids + ["…"] * (len(item.nodes) > len(ids)))]
 
     def below_title(self, item: Item, root: Item) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TextIO
 
-from .._printing import printable
+from .._describing.printing import printable
 
 OutFile = str | os.PathLike[str] | TextIO | None
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from matplotlib import font_manager, get_cachedir, rcParams
 
-from .._inputs.messages import warn
+from .._utils.messages import warn
 
-_MOST_CHARACTERS_NAMED = 5
+_MAX_CHARACTERS_NAMED = 5
 
 
 def font_families(texts: Iterable[str]) -> tuple[list[str], bool]:
@@ -27,7 +27,7 @@ def font_families(texts: Iterable[str]) -> tuple[list[str], bool]:
         if not lacking:
             break
     if lacking:
-        examples = ", ".join(map(repr, sorted(lacking)[:_MOST_CHARACTERS_NAMED]))
+        examples = ", ".join(map(repr, sorted(lacking)[:_MAX_CHARACTERS_NAMED]))
         warn(
             f"No font that matplotlib knows has {examples}, so the picture shows empty "
             "boxes. Install one: Noto Sans CJK for Chinese, Japanese and Korean (apt "

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .._conditions import Relation, Wording, resolve_tree
-from .._printing import Markup
+from .._describing.conditions import Relation, Wording, resolve_tree
+from .._describing.printing import Markup
 from ._boxes import BoxOptions
 from ._files import OutFile, write_output
 from ._labels import branch_lines, fill_colour, title_lines

@@ -12,9 +12,9 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
-from .._conditions import Wording, resolve_model, resolve_tree
-from .._figures import counted, weight_text
-from .._printing import Markup
+from .._describing.conditions import Wording, resolve_model, resolve_tree
+from .._describing.formatting import counted, weight_text
+from .._describing.printing import Markup
 from ._files import OutFile, write_output
 from ._labels import class_colour, class_spans
 from ._outline import DEEPEST_INDENT, Item, check_limit, outline, walk

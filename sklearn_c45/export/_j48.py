@@ -7,9 +7,9 @@ from decimal import Decimal
 import numpy as np
 
 from .._classifier import C45Classifier
-from .._conditions import Condition, Relation, Wording
-from .._kernels.tree import TestKind
-from .._schema import Kind
+from .._data.schema import Kind
+from .._describing.conditions import Condition, Relation, Wording
+from .._kernels.model.tree import TestKind
 from ._outline import Item, outline, walk
 
 _THRESHOLD_DECIMALS = 6

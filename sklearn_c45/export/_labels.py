@@ -4,8 +4,8 @@ import colorsys
 import re
 import textwrap
 
-from .._conditions import Condition, Relation, Wording
-from .._figures import cases_and_errors, counted
+from .._describing.conditions import Condition, Relation, Wording
+from .._describing.formatting import cases_and_errors, counted
 from ._outline import Item
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

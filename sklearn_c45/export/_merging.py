@@ -13,7 +13,7 @@ Array = NDArray[Any]
 _SIGNIFICANCE = 0.05
 
 # Bounds the work. After so many divisions, only leaves of equal shares are grouped.
-_MOST_DIVISIONS = 32
+_MAX_DIVISIONS = 32
 
 
 def alike_groups(leaves: Sequence[Mapping[int, float]]) -> list[list[int]]:
@@ -27,10 +27,10 @@ def alike_groups(leaves: Sequence[Mapping[int, float]]) -> list[list[int]]:
         group, n_divisions = waiting.pop()
         members = [leaves[position] for position in group]
         parts = _of_equal_shares(members) if len(members) > 1 else [[0]]
-        if len(parts) > 1 and n_divisions < _MOST_DIVISIONS:
+        if len(parts) > 1 and n_divisions < _MAX_DIVISIONS:
             parts = _divide(members)
         parts = [[group[member] for member in part] for part in parts]
-        if len(parts) > 1 and n_divisions < _MOST_DIVISIONS:
+        if len(parts) > 1 and n_divisions < _MAX_DIVISIONS:
             waiting += ((part, n_divisions + 1) for part in parts)
         else:
             groups += parts

@@ -14,9 +14,14 @@ from numbers import Integral
 from sklearn.utils import check_scalar
 
 from .._classifier import C45Classifier
-from .._conditions import Condition, Relation, branch_conditions, merge_conditions
-from .._kernels.predict import leaf_verdicts
-from .._kernels.tree import TestKind
+from .._describing.conditions import (
+    Condition,
+    Relation,
+    branch_conditions,
+    merge_conditions,
+)
+from .._kernels.model.tree import TestKind
+from .._kernels.predicting.predict import node_classes
 from ._merging import alike_groups
 
 # Below this depth, indented views give the depth as a number and indent no further.
@@ -125,7 +130,7 @@ class _Reader:
         self.tree, self.schema = model._fitted_tree(), model._fitted_schema()
         self.show_empty = show_empty
         self.kind = self.tree.kind.tolist()
-        self.verdicts = leaf_verdicts(self.tree).tolist()
+        self.verdicts = node_classes(self.tree).tolist()
         parent = self.tree.parent.tolist()
         filled = self.tree.weighted_n_node_samples > 0
         self.n_leaves = ((self.tree.feature < 0) & filled).astype(int).tolist()
@@ -133,7 +138,7 @@ class _Reader:
             self.n_leaves[parent[node]] += self.n_leaves[node]
 
     def item(self, node: int, depth: int, condition: Condition | None) -> Item:
-        labels, weights = self.tree.class_weights(node)
+        labels, weights = self.tree.classes_at(node)
         return Item(
             [node],
             depth,

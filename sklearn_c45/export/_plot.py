@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from sklearn.utils import check_scalar
 
-from .._conditions import Wording, resolve_tree
-from .._extras import import_extra
+from .._describing.conditions import Wording, resolve_tree
+from .._utils.extras import import_extra
 from ._boxes import BoxOptions
 from ._outline import outline
 

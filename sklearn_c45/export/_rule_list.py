@@ -2,8 +2,8 @@
 
 from html import escape
 
-from .._conditions import Wording
-from .._figures import cases_and_errors, counted, weight_text
+from .._describing.conditions import Wording
+from .._describing.formatting import cases_and_errors, counted, weight_text
 from .._rules import C45RuleClassifier, Rule
 from ._html import HtmlOptions, class_chip, render_html
 from ._text import TextOptions, render_text

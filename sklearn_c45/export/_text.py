@@ -8,9 +8,9 @@ from typing import Any
 
 from sklearn.utils import check_scalar
 
-from .._conditions import Wording, resolve_model, resolve_tree
-from .._figures import weight_text
-from .._printing import Text
+from .._describing.conditions import Wording, resolve_model, resolve_tree
+from .._describing.formatting import weight_text
+from .._describing.printing import Text
 from ._j48 import j48_text
 from ._labels import counts_text, folded_text
 from ._outline import DEEPEST_INDENT, Item, outline, walk

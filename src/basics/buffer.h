@@ -53,7 +53,7 @@ struct ScratchAllocator : std::allocator<T> {
 template <class T>
 struct Buffer : std::vector<T, ScratchAllocator<T>> {
     // Make room for `count` elements. The old contents may be lost.
-    void provide(std::size_t count) {
+    void ensure_size(std::size_t count) {
         if (count <= this->size()) return;
         const std::size_t ample = std::max(count, 2 * this->size());
         std::vector<T, ScratchAllocator<T>>().swap(*this);

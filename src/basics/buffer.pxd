@@ -3,7 +3,7 @@ cdef extern from "buffer.h" namespace "c45" nogil:
         T& operator[](size_t)
         T* data()
         size_t size()
-        void provide(size_t) except +
+        void ensure_size(size_t) except +
         void resize(size_t) except +
         void swap(Buffer[T]&)
 

@@ -2,7 +2,7 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 
-from sklearn_c45._threads import check_stopped
+from sklearn_c45._utils.threads import check_stopped
 
 
 cdef int check_interrupts() except -1 with gil:

@@ -1,9 +1,9 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.simd cimport Entries
-from sklearn_c45._kernels.table cimport Table
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.basics.simd cimport Entries
+from sklearn_c45._kernels.data.table cimport Table
 
 cdef enum Layout:
     BINS  # few values: a byte for each row, with the last code for unknown
@@ -11,7 +11,7 @@ cdef enum Layout:
     SPARSE_LIST  # the rows that are not 0, in order of value; ranks have their signs
 
 cdef enum:
-    MOST_CODES = 256  # of a binned column; unknown needs one only if it occurs
+    MAX_CODES = 256  # of a binned column; unknown needs one only if it occurs
 
 cdef struct Feature:
     Layout layout

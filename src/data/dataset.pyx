@@ -7,15 +7,15 @@ its class, so classes can be counted by comparing ids.
 cimport cython
 from libc.math cimport NAN
 
-from sklearn_c45._kernels.encoding cimport Encoder
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.simd cimport LIST_PADDING
-from sklearn_c45._kernels.table cimport SPARSE, UNREAD, Column
+from sklearn_c45._kernels.data.encoding cimport Encoder
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.basics.simd cimport LIST_PADDING
+from sklearn_c45._kernels.data.table cimport SPARSE, UNREAD, ColumnData
 
-from sklearn_c45._threads import run_jobs
+from sklearn_c45._utils.threads import run_jobs
 
 
-cdef bint stays_sparse(const Column* column, int32_t n_rows) noexcept nogil:
+cdef bint stays_sparse(const ColumnData* column, int32_t n_rows) noexcept nogil:
     """Tell whether a column is better kept without its zeros."""
     cdef const double* values = <const double*>column.data
     cdef int32_t index
@@ -97,7 +97,7 @@ cdef class Dataset:
         """Give each feature room for either layout. Unused pages cost no memory."""
         cdef int64_t n_entries = 0, n_codes = 0
         cdef Feature* feature
-        cdef const Column* column
+        cdef const ColumnData* column
         cdef size_t index
         for index in range(self.features.size()):
             feature, column = &self.features[index], &self.table.columns[index]
@@ -107,9 +107,9 @@ cdef class Dataset:
                 feature.layout, feature.length = LIST, self.n_rows
                 n_codes += self.n_rows
             n_entries += feature.length + LIST_PADDING
-        self.ids.provide(n_entries)
-        self.ranks.provide(n_entries)
-        self.codes.provide(n_codes)
+        self.ids.ensure_size(n_entries)
+        self.ranks.ensure_size(n_entries)
+        self.codes.ensure_size(n_codes)
         n_entries = n_codes = 0
         for index in range(self.features.size()):
             feature = &self.features[index]
@@ -137,7 +137,7 @@ cdef class Dataset:
                 self.bin_values.push_back(NAN)
                 columns.push_back(feature.codes)
         cdef int64_t width = self.n_binned, start = 0, stop, row, work = 0
-        self.code_rows.provide(self.n_rows * width)
+        self.code_rows.ensure_size(self.n_rows * width)
         cdef const uint8_t* source
         cdef uint8_t* target
         while width and start < self.n_rows:

@@ -2,9 +2,9 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.dataset cimport Dataset, Feature
-from sklearn_c45._kernels.table cimport Column
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.data.dataset cimport Dataset, Feature
+from sklearn_c45._kernels.data.table cimport ColumnData
 
 ctypedef pair[uint64_t, int32_t] Keyed
 
@@ -23,4 +23,4 @@ cdef class Encoder:
     cdef int _rank_ties(
         self, Feature* feature, const uint64_t* keys, int id_bits, bint exact
     ) except -1 nogil
-    cdef int _sort_sparse(self, Feature* feature, const Column* column) except -1 nogil
+    cdef int _sort_sparse(self, Feature* feature, const ColumnData* column) except -1 nogil

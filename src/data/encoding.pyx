@@ -7,11 +7,11 @@ from libcpp.algorithm cimport sort
 
 import numpy as np
 
-from sklearn_c45._kernels.buffer cimport prefetch
-from sklearn_c45._kernels.dataset cimport BINS, MOST_CODES, SPARSE_LIST
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.simd cimport Packing, simd
-from sklearn_c45._kernels.table cimport SPARSE, value_at
+from sklearn_c45._kernels.basics.buffer cimport prefetch
+from sklearn_c45._kernels.data.dataset cimport BINS, MAX_CODES, SPARSE_LIST
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.basics.simd cimport Packing, simd
+from sklearn_c45._kernels.data.table cimport SPARSE, value_at
 
 cdef enum:
     HASH_BITS = 12
@@ -98,16 +98,16 @@ cdef class Encoder:
 
         Returns the number of columns.
         """
-        cdef const Column* columns = &self.dataset.table.columns[first]
+        cdef const ColumnData* columns = &self.dataset.table.columns[first]
         cdef Py_ssize_t n_rows = self.dataset.n_rows, width = 1, index, start, row
-        cdef Column column = columns[0]
+        cdef ColumnData column = columns[0]
         while (
             width < min(TILE_WIDTH, last - first)
             and column.storage == columns[width].storage != SPARSE
             and not -8 <= column.stride <= 8
         ):
             width += 1
-        self.tile.provide(width * n_rows)
+        self.tile.ensure_size(width * n_rows)
         cdef uint64_t* keys = self.tile.data()
         if column.storage == SPARSE:
             for row in range(n_rows):
@@ -125,9 +125,9 @@ cdef class Encoder:
 
     cdef int _try_bins(self, Feature* feature, const uint64_t* keys) except -1 nogil:
         """Give each row the code of its value; return False if there are too many."""
-        cdef uint64_t seen[MOST_CODES + 1]  # the keys, numbered from 1 as they are met
+        cdef uint64_t seen[MAX_CODES + 1]  # the keys, numbered from 1 as they are met
         cdef uint16_t number_of_hash[1 << HASH_BITS]
-        cdef uint8_t final_code[MOST_CODES]
+        cdef uint8_t final_code[MAX_CODES]
         cdef uint8_t* codes = feature.codes
         cdef Py_ssize_t n_rows = self.dataset.n_rows, n_codes = 0, index
         cdef int64_t limit = most_bins(self.dataset, feature)
@@ -142,7 +142,7 @@ cdef class Encoder:
                 if number_of_hash[place]:
                     place = (place + 1) & ((1 << HASH_BITS) - 1)
                     continue
-                if n_codes == MOST_CODES:
+                if n_codes == MAX_CODES:
                     return False
                 if key != UINT64_MAX:
                     if <int64_t>self.pairs.size() == limit:
@@ -233,7 +233,7 @@ cdef class Encoder:
             rank += ends_run[index]
         return has_ties
 
-    cdef int _sort_sparse(self, Feature* feature, const Column* column) except -1 nogil:
+    cdef int _sort_sparse(self, Feature* feature, const ColumnData* column) except -1 nogil:
         cdef const double* values = <const double*>column.data
         cdef int32_t index, rank = 0, id
         cdef uint64_t key, previous = 0

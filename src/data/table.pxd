@@ -10,7 +10,7 @@ cdef enum Storage:
     UINT8
     SPARSE
 
-cdef struct Column:
+cdef struct ColumnData:
     const char* data  # float64 if sparse
     Py_ssize_t stride  # in bytes
     const int32_t* rows  # of the stored values, ascending, if sparse
@@ -21,14 +21,14 @@ cdef struct Column:
 
 cdef class Table:
     cdef readonly Py_ssize_t n_rows
-    cdef vector[Column] columns
+    cdef vector[ColumnData] columns
     cdef list owners
 
     cdef int _add_dense(self, array) except -1
     cdef int _add_sparse(self, matrix) except -1
 
 
-cdef inline double value_at(const Column* column, Py_ssize_t row) noexcept nogil:
+cdef inline double value_at(const ColumnData* column, Py_ssize_t row) noexcept nogil:
     if column.storage == FLOAT64:
         return (<const double*>(column.data + row * column.stride))[0]
     if column.storage == FLOAT32:
@@ -44,7 +44,7 @@ cdef inline double value_at(const Column* column, Py_ssize_t row) noexcept nogil
 
 
 cdef inline Py_ssize_t first_stored(
-    const Column* column, Py_ssize_t row
+    const ColumnData* column, Py_ssize_t row
 ) noexcept nogil:
     """Return the position of a sparse column's first value at or after the row."""
     cdef int32_t* rows = <int32_t*>column.rows

@@ -35,7 +35,7 @@ cdef class Table:
         self.owners = []
         for part in values if isinstance(values, list) else (values,):
             if part is None:
-                self.columns.push_back(Column(NULL, 0, NULL, 0, UNREAD, False))
+                self.columns.push_back(ColumnData(NULL, 0, NULL, 0, UNREAD, False))
             elif part.shape[0] != n_rows:
                 raise ValueError(f"Expected {n_rows} rows, got {part.shape[0]}.")
             elif isinstance(part, np.ndarray):
@@ -50,13 +50,13 @@ cdef class Table:
     cdef int _add_dense(self, array) except -1:
         cdef Py_buffer view
         cdef Py_ssize_t index
-        cdef Column column
+        cdef ColumnData column
         cdef Storage storage = STORAGE.get(array.dtype, UNREAD)
         PyObject_GetBuffer(array, &view, PyBUF_RECORDS_RO)
         try:
             if storage == UNREAD or view.ndim > 2:
                 raise TypeError(f"Expected native floats, got {array.dtype}.")
-            column = Column(
+            column = ColumnData(
                 <const char*>view.buf, view.strides[0], NULL, 0,
                 storage, storage == FLOAT32,
             )
@@ -78,10 +78,10 @@ cdef class Table:
         cdef bint float32 = matrix.dtype == np.float32
         cdef Py_ssize_t index, position
         cdef int32_t previous
-        cdef Column column
+        cdef ColumnData column
         self.owners += [data, rows]
         for index in range(starts.shape[0] - 1):
-            column = Column(NULL, sizeof(double), NULL, 0, SPARSE, float32)
+            column = ColumnData(NULL, sizeof(double), NULL, 0, SPARSE, float32)
             if starts[index] < starts[index + 1]:
                 if starts[index] < 0 or starts[index + 1] > min(len(data), len(rows)):
                     raise ValueError("The sparse matrix has a damaged indptr.")

@@ -6,10 +6,10 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.paths cimport Visit, follow
-from sklearn_c45._kernels.table cimport Column, Table, value_at
-from sklearn_c45._kernels.tree cimport LEAF, SPREAD, Node, Tree, branch_of
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.model.paths cimport Visit, follow
+from sklearn_c45._kernels.data.table cimport ColumnData, Table, value_at
+from sklearn_c45._kernels.model.tree cimport LEAF, ALL_BRANCHES, Node, Tree, branch_of
 
 
 cdef bint is_heavier(const Visit& a, const Visit& b) noexcept nogil:
@@ -29,7 +29,7 @@ def destinations(
     cdef vector[Visit] visits, ends
     cdef vector[int32_t] unknown
     cdef const Node* node
-    cdef const Column* column
+    cdef const ColumnData* column
     cdef Visit visit
     cdef int64_t work = 0
     cdef Py_ssize_t row, count = 0
@@ -45,7 +45,7 @@ def destinations(
                     ends.push_back(visit)
                     continue
                 column = &table.columns[node.feature]
-                if branch_of(tree, node, value_at(column, row), False) == SPREAD:
+                if branch_of(tree, node, value_at(column, row), False) == ALL_BRANCHES:
                     unknown.push_back(node.feature)
             sort(ends.begin() + starts[0, count], ends.end(), is_heavier)
             sort(unknown.begin() + starts[1, count], unknown.end())

@@ -12,10 +12,10 @@
 namespace c45 {
 
 constexpr int N_LANES = 16;
-constexpr int MOST_POINTS = 16;  // in one pass, which bounds the memory of a frame
+constexpr int MAX_POINTS = 16;  // in one pass, which bounds the memory of a frame
 
 // Keeps a factor from 0, so that it can be divided out of a product again.
-constexpr double LEAST_FACTOR = 1e-100;
+constexpr double MIN_FACTOR = 1e-100;
 
 struct alignas(64) Lanes {
     double of[N_LANES];
@@ -136,7 +136,7 @@ inline void open(const Pass& pass, const Branch& branch) {
     const Lanes* const above = products - n;
     const Lanes* const before = pass.inverses + branch.previous * n;
     const auto base = [&](size_t i) {
-        return (1 - pass.points[i]) * branch.cover + LEAST_FACTOR;
+        return (1 - pass.points[i]) * branch.cover + MIN_FACTOR;
     };
     if (!branch.to_leaf) {
         for (size_t i = 0; i < n; ++i)

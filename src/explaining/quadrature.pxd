@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t
 
 cdef extern from "quadrature.h" namespace "c45" nogil:
     const int N_LANES
-    const int MOST_POINTS
+    const int MAX_POINTS
 
     cdef struct Lanes:
         double* of

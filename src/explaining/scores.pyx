@@ -3,69 +3,69 @@
 from libc.math cimport NAN
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.cases cimport Cases
-from sklearn_c45._kernels.choosing cimport Chooser, is_eligible
-from sklearn_c45._kernels.offer cimport Offer
-from sklearn_c45._kernels.partition cimport Partitioner
-from sklearn_c45._kernels.sample cimport Sample
-from sklearn_c45._kernels.settings cimport Settings
-from sklearn_c45._kernels.targets cimport gap_of, take_test
-from sklearn_c45._kernels.thresholds cimport Gap, place_thresholds
-from sklearn_c45._kernels.tree cimport THRESHOLD, Tree, make_leaf
+from sklearn_c45._kernels.growing.cases cimport Cases
+from sklearn_c45._kernels.growing.splitter cimport Splitter, is_eligible
+from sklearn_c45._kernels.growing.split cimport Split
+from sklearn_c45._kernels.growing.partition cimport Partitioner
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
+from sklearn_c45._kernels.growing.settings cimport Settings
+from sklearn_c45._kernels.growing.routing cimport gap_of, take_test
+from sklearn_c45._kernels.growing.thresholds cimport Gap, place_thresholds
+from sklearn_c45._kernels.model.tree cimport THRESHOLD, Tree, make_leaf
 
 
-cdef Tree tests_of(Chooser chooser, const Cases* cases):
+cdef Tree tests_of(Splitter splitter, const Cases* cases):
     """Return a tree without branches, whose node j holds the test of column j."""
-    cdef Sample sample = chooser.sample
+    cdef WeightedDataset data = splitter.data
     cdef Tree tests = Tree.__new__(Tree)
     cdef vector[Gap] gaps
-    cdef Offer offer
-    tests.nodes.resize(sample.dataset.features.size())
-    tests.routes = chooser.routes
+    cdef Split split
+    tests.nodes.resize(data.dataset.features.size())
+    tests.categories = splitter.routes
     for feature in range(tests.nodes.size()):
         make_leaf(&tests.nodes[feature])
         tests.nodes[feature].threshold = NAN
-    for offer in chooser.offers:
-        take_test(&tests.nodes[offer.feature], &offer, sample)
-        if offer.kind == THRESHOLD:
-            gaps.push_back(gap_of(sample.dataset, cases, &offer, offer.feature))
-    place_thresholds(tests, gaps, sample, &chooser.settings)
+    for split in splitter.column_splits:
+        take_test(&tests.nodes[split.feature], &split, data)
+        if split.kind == THRESHOLD:
+            gaps.push_back(gap_of(data.dataset, cases, &split, split.feature))
+    place_thresholds(tests, gaps, data, &splitter.settings)
     return tests
 
 
-def score_columns(Sample sample not None, weights, Settings settings):
+def score_columns(WeightedDataset data not None, weights, Settings settings):
     """Return the ballot of the node whose cases are the sample's rows so weighted."""
-    cdef Sample at_node
-    cdef Partitioner partitioner = Partitioner(sample.dataset, settings.missing_branch)
-    cdef Chooser chooser = Chooser(sample, settings, thorough=True)
+    cdef WeightedDataset at_node
+    cdef Partitioner partitioner = Partitioner(data.dataset, settings.missing_branch)
+    cdef Splitter splitter = Splitter(data, settings, keep_all=True)
     cdef Cases cases
-    cdef Offer offer, winner
+    cdef Split split, winner
     cdef bint splits = False
     cdef size_t index
     winner.feature = -1
     if weights.any():
-        at_node = Sample(sample.dataset, weights)
+        at_node = WeightedDataset(data.dataset, weights)
         with nogil:
             partitioner.start(at_node, &cases)
-            splits = chooser.choose(&cases, 0, &winner)
-    offers = {}
-    for offer in chooser.offers:
-        offers[offer.feature] = {
-            "gain": offer.gain,
-            "cost": offer.cost,
-            "split_information": offer.split_information,
-            "stands": offer.stands,
-            "eligible": is_eligible(chooser, &offer),
+            splits = splitter.choose(&cases, 0, &winner)
+    column_splits = {}
+    for split in splitter.column_splits:
+        column_splits[split.feature] = {
+            "gain": split.gain,
+            "cost": split.cost,
+            "split_information": split.split_information,
+            "stands": split.is_valid,
+            "eligible": is_eligible(splitter, &split),
         }
     varying = {cases.lists[index].feature for index in range(cases.lists.size())}
     for index in range(cases.histograms.size()):
         varying.add(cases.histograms[index].feature)
     return {
-        "offers": offers,
+        "offers": column_splits,
         "varying": varying,
-        "tests": tests_of(chooser, &cases),
+        "tests": tests_of(splitter, &cases),
         "best": winner.feature if winner.feature >= 0 else None,
         "splits": splits,
-        "mean_gain": chooser.mean_gain,
-        "least_gain": chooser.least_gain,
+        "mean_gain": splitter.mean_gain,
+        "least_gain": splitter.least_gain,
     }

@@ -26,21 +26,21 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.quadrature cimport (
-    MOST_POINTS, N_LANES, Branch, Channel, Frame, Lanes, Pass, run_pass,
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.explaining.quadrature cimport (
+    MAX_POINTS, N_LANES, Branch, Channel, Frame, Lanes, Pass, run_pass,
 )
-from sklearn_c45._kernels.table cimport UNREAD, Table, value_at
-from sklearn_c45._kernels.tree cimport (
-    LEAF, Node, Tally, Tree, add_probabilities, branch_of, smoothed_total,
+from sklearn_c45._kernels.data.table cimport UNREAD, Table, value_at
+from sklearn_c45._kernels.model.tree cimport (
+    LEAF, Node, ClassWeight, Tree, add_probabilities, branch_of, smoothed_total,
 )
 
 from functools import lru_cache
 
 from scipy.special import roots_sh_legendre
 
-from sklearn_c45._kernels.simd import LEVELS
-from sklearn_c45._threads import run_jobs
+from sklearn_c45._kernels.basics.simd import LEVELS
+from sklearn_c45._utils.threads import run_jobs
 
 cdef enum:
     # Rows × branches, some milliseconds. Threads notice Ctrl-C only between jobs.
@@ -78,7 +78,7 @@ cdef inline void route(
 
 
 cdef int make_room(Space* space, const Plan* plan) except -1 nogil:
-    cdef size_t n_points = min(plan.points.size(), <size_t>MOST_POINTS)
+    cdef size_t n_points = min(plan.points.size(), <size_t>MAX_POINTS)
     space.taken.resize(max(space.taken.size(), plan.tests.size() * N_LANES))
     space.frames.resize(max(space.frames.size(), plan.n_frames))
     space.products.resize(max(space.products.size(), plan.n_frames * n_points))
@@ -183,10 +183,10 @@ cdef class Explainer:
         self, Tree tree, const Node* leaf, vector[Channel]& channels
     ) except -1 nogil:
         cdef double total = smoothed_total(tree, leaf)
-        cdef Tally tally
+        cdef ClassWeight tally
         cdef int32_t index
-        for index in range(leaf.n_tallies):
-            tally = tree.tallies[leaf.first_tally + index]
+        for index in range(leaf.n_class_weights):
+            tally = tree.class_weights[leaf.first_class_weight + index]
             if tally.label != self.left_out:
                 channels.push_back(
                     Channel(tally.weight / total, tally.label, 0, False)
@@ -322,7 +322,7 @@ cdef class Explainer:
         while done < plan.points.size():
             one_pass.points = plan.points.const_data() + done
             one_pass.weights = plan.weights.const_data() + done
-            n_points = min(plan.points.size() - done, <size_t>MOST_POINTS)
+            n_points = min(plan.points.size() - done, <size_t>MAX_POINTS)
             one_pass.n_points = n_points
             run_pass(one_pass, level)
             done += n_points
@@ -333,13 +333,13 @@ cdef class Explainer:
 
     cdef void _share_smoothing(self, Tree tree, Lanes* values) noexcept nogil:
         """Move the smoothing's values to the classes of the root, which receive it."""
-        cdef const Tally* tallies = &tree.tallies[tree.nodes[0].first_tally]
+        cdef const ClassWeight* tallies = &tree.class_weights[tree.nodes[0].first_class_weight]
         cdef Lanes* smoothing
         cdef int32_t index
         cdef int lane
         for _ in range(self.features.size()):
             smoothing = &values[self.n_classes]
-            for index in range(tree.nodes[0].n_tallies):
+            for index in range(tree.nodes[0].n_class_weights):
                 for lane in range(N_LANES):
                     values[tallies[index].label].of[lane] += smoothing.of[lane]
             memset(smoothing, 0, sizeof(Lanes))

@@ -11,14 +11,14 @@ from libc.stdint cimport int32_t
 from libc.string cimport memset
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.cases cimport Case, Cases, is_unweighted
-from sklearn_c45._kernels.comparing cimport larger, smaller
-from sklearn_c45._kernels.simd cimport Entries, simd
-from sklearn_c45._kernels.sweep cimport GiniSides, RealSides, Sides, mass, term
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.growing.cases cimport Case, Cases, is_unweighted
+from sklearn_c45._kernels.basics.tolerances cimport larger, smaller
+from sklearn_c45._kernels.basics.simd cimport Entries, simd
+from sklearn_c45._kernels.growing.sweep cimport GiniSides, RealSides, Sides, mass, term
 
 cdef enum:
-    MOST_COMPARED_CLASSES = 12  # with more, it is faster to look up each case's class
+    MAX_COMPARED_CLASSES = 12  # with more, it is faster to look up each case's class
 
 cdef struct Edge:
     int32_t position
@@ -49,7 +49,7 @@ cdef inline int place_edges(
     """Make blocks of about this size. A longer run of one value gets its own."""
     cdef int32_t* ranks = entries.ranks
     cdef int32_t stop, step, count = 0
-    blocks.edges.provide(2 * ((end - start) // size) + 4)
+    blocks.edges.ensure_size(2 * ((end - start) // size) + 4)
     cdef Edge* edges = blocks.edges.data()
     edges[0].position = start
     while start < end:
@@ -66,7 +66,7 @@ cdef inline int place_edges(
 
 
 cdef inline int pair_weights(Counting* counting, const Cases* cases) except -1 nogil:
-    counting.pairs.provide(cases.count)
+    counting.pairs.ensure_size(cases.count)
     cdef Pair* pairs = counting.pairs.data()
     cdef int32_t index
     for index in range(cases.classes[0].stop):
@@ -99,13 +99,13 @@ cdef inline int count_classes(
 ) except -1 nogil:
     """Find the weight of each class before each edge. NULL stands for zeros."""
     cdef Py_ssize_t n_classes = cases.classes.size(), position
-    blocks.before.provide((blocks.count + 1) * n_classes)
+    blocks.before.ensure_size((blocks.count + 1) * n_classes)
     cdef double* before = blocks.before.data()
     cdef double* running = counting.running.data()
     cdef const Case* members = cases.members.data()
     cdef const int32_t* ids
     cdef int32_t block, size, index, below, earlier
-    cdef bint compares = is_unweighted(cases) and n_classes <= MOST_COMPARED_CLASSES
+    cdef bint compares = is_unweighted(cases) and n_classes <= MAX_COMPARED_CLASSES
     for position in range(n_classes):
         before[position] = 0.0 if before_first == NULL else before_first[position]
         running[cases.classes[position].label] = before[position]
@@ -136,7 +136,7 @@ cdef inline int find_edge_terms(
 ) except -1 nogil:
     """Find all terms at once: for each edge, a pair for each class, then for all."""
     cdef Py_ssize_t position, count = 2 * (blocks.count + 1) * (n_classes + 1)
-    blocks.batch.provide(count + 8)
+    blocks.batch.ensure_size(count + 8)
     cdef double* pair = blocks.batch.data()
     cdef const double* before = blocks.before.data()
     cdef double left, right
@@ -159,7 +159,7 @@ cdef inline int score_edges(
     const Sides* _, Blocks* blocks, const double* known, Py_ssize_t n_classes
 ) except -1 nogil:
     """Score the cut at each edge, given the known weight of each class."""
-    blocks.terms.provide((blocks.count + 1) * n_classes)
+    blocks.terms.ensure_size((blocks.count + 1) * n_classes)
     cdef const double* before = blocks.before.data()
     cdef double* terms = blocks.terms.data()
     cdef double left, right, left_terms, right_terms, left_term, right_term

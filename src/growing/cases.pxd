@@ -6,9 +6,9 @@
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.information cimport N_WHOLE
-from sklearn_c45._kernels.simd cimport Entries
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.basics.impurity cimport XLOGX_TABLE_SIZE
+from sklearn_c45._kernels.basics.simd cimport Entries
 
 cdef enum:
     UNKNOWN_RANK = 0x7FFFFFFF
@@ -45,7 +45,7 @@ cdef struct Histogram:
 
 cdef struct Cases:
     Buffer[Case] members
-    Buffer[int32_t] targets  # the child that each case is bound for, or SPREAD
+    Buffer[int32_t] child_of_case  # the child that each case is bound for, or SPREAD
     int32_t count
     double weight
     bint whole  # every weight is a whole number
@@ -64,7 +64,7 @@ cdef inline bint is_unweighted(const Cases* cases) noexcept nogil:
 
 cdef inline bint is_tabled(const Cases* cases) noexcept nogil:
     """Tell whether the table of terms holds every sum of the cases' weights."""
-    return cases.whole and cases.weight < N_WHOLE
+    return cases.whole and cases.weight < XLOGX_TABLE_SIZE
 
 
 cdef inline int64_t count_values(const Cases* cases) noexcept nogil:

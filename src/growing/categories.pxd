@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.cases cimport Cases, Cell, Histogram
-from sklearn_c45._kernels.offer cimport Offer
-from sklearn_c45._kernels.settings cimport Settings
-from sklearn_c45._kernels.tree cimport Route
+from sklearn_c45._kernels.growing.cases cimport Cases, Cell, Histogram
+from sklearn_c45._kernels.growing.split cimport Split
+from sklearn_c45._kernels.growing.settings cimport Settings
+from sklearn_c45._kernels.model.tree cimport CategoryBranch
 
 cdef struct Category:
     const Cell* cells
@@ -29,10 +29,10 @@ cdef double multiway_gain(const Breakdown* column) noexcept nogil
 cdef double errors_saved(const Breakdown* column) noexcept nogil
 cdef double split_information(const Breakdown* column, double terms) noexcept nogil
 cdef int offer_multiway(
-    const Breakdown* column, const Settings* settings, Offer* offer,
-    vector[Route]& routes,
+    const Breakdown* column, const Settings* settings, Split* split,
+    vector[CategoryBranch]& routes,
 ) except -1 nogil
 cdef int offer_binary(
-    const Breakdown* column, const Settings* settings, Offer* offer,
-    vector[Route]& routes, vector[Offer]& candidates,
+    const Breakdown* column, const Settings* settings, Split* split,
+    vector[CategoryBranch]& routes, vector[Split]& candidates,
 ) except -1 nogil

@@ -2,10 +2,10 @@
 
 from libc.math cimport INFINITY
 
-from sklearn_c45._kernels.cases cimport ClassRun, is_tabled
-from sklearn_c45._kernels.comparing cimport larger, least_to_reach
-from sklearn_c45._kernels.information cimport mass_of, term_of
-from sklearn_c45._kernels.tree cimport BINARY, MULTIWAY
+from sklearn_c45._kernels.growing.cases cimport ClassRun, is_tabled
+from sklearn_c45._kernels.basics.tolerances cimport larger, least_to_reach
+from sklearn_c45._kernels.basics.impurity cimport weighted_impurity, impurity_term
+from sklearn_c45._kernels.model.tree cimport BINARY, MULTIWAY
 
 
 cdef int break_down(
@@ -22,12 +22,12 @@ cdef int break_down(
     column.categories.clear()
     for index in range(histogram.n_known):
         weight += cells[index].weight
-        terms += term_of(cells[index].weight, gini, tabled)
+        terms += impurity_term(cells[index].weight, gini, tabled)
         if index + 1 == histogram.n_known or cells[index + 1].rank != cells[index].rank:
             column.categories.push_back(
                 Category(
                     cells + start, index + 1 - start,
-                    weight, mass_of(weight, terms, gini, tabled),
+                    weight, weighted_impurity(weight, terms, gini, tabled),
                 )
             )
             start, weight, terms = index + 1, 0.0, 0.0
@@ -38,23 +38,23 @@ cdef int break_down(
     for position in range(cases.classes.size()):
         run = cases.classes[position]
         if column.has_missing:
-            all_terms += term_of(run.weight, gini, tabled)
+            all_terms += impurity_term(run.weight, gini, tabled)
         if start < histogram.n_cells and cells[start].label == run.label:
             weight += cells[start].weight
-            terms += term_of(cells[start].weight, gini, tabled)
+            terms += impurity_term(cells[start].weight, gini, tabled)
             run.weight = larger(run.weight - cells[start].weight, 0.0)
             start += 1
         column.known[run.label] = run.weight
         column.known_weight += run.weight
-        column.known_terms += term_of(run.weight, gini, tabled)
+        column.known_terms += impurity_term(run.weight, gini, tabled)
     column.unknown_weight = weight
     if column.has_missing:
         column.mass_apart = (
-            mass_of(cases.weight, all_terms, gini, tabled)
-            - mass_of(weight, terms, gini, tabled)
+            weighted_impurity(cases.weight, all_terms, gini, tabled)
+            - weighted_impurity(weight, terms, gini, tabled)
         )
     else:
-        column.mass_apart = mass_of(
+        column.mass_apart = weighted_impurity(
             column.known_weight, column.known_terms, gini, tabled
         )
     return 0
@@ -90,13 +90,13 @@ cdef double split_information(const Breakdown* column, double terms) noexcept no
     """Return it for branches that hold all known cases, and have these terms."""
     cdef double weight = column.cases.weight
     cdef bint tabled = is_tabled(column.cases)
-    cdef double unknown_term = term_of(column.unknown_weight, False, tabled)
-    return (term_of(weight, False, tabled) - terms - unknown_term) / weight
+    cdef double unknown_term = impurity_term(column.unknown_weight, False, tabled)
+    return (impurity_term(weight, False, tabled) - terms - unknown_term) / weight
 
 
 cdef int offer_multiway(
-    const Breakdown* column, const Settings* settings, Offer* offer,
-    vector[Route]& routes,
+    const Breakdown* column, const Settings* settings, Split* split,
+    vector[CategoryBranch]& routes,
 ) except -1 nogil:
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
     cdef int32_t index, n_categories = column.categories.size()
@@ -108,28 +108,28 @@ cdef int offer_multiway(
     if n_large < 2:
         return 0
     for index in range(n_categories):
-        terms += term_of(column.categories[index].weight, False, tabled)
-        routes.push_back(Route(column.categories[index].cells.rank, index))
-    offer.kind, offer.n_listed = MULTIWAY, n_categories
-    offer.gain = multiway_gain(column)
-    offer.split_information = split_information(column, terms)
+        terms += impurity_term(column.categories[index].weight, False, tabled)
+        routes.push_back(CategoryBranch(column.categories[index].cells.rank, index))
+    split.kind, split.n_listed = MULTIWAY, n_categories
+    split.gain = multiway_gain(column)
+    split.split_information = split_information(column, terms)
     return 0
 
 
-cdef inline double score_of(const Offer* offer, bint gain_ratio) noexcept nogil:
-    return offer.gain / offer.split_information if gain_ratio else offer.gain
+cdef inline double score_of(const Split* split, bint gain_ratio) noexcept nogil:
+    return split.gain / split.split_information if gain_ratio else split.gain
 
 
 cdef int offer_binary(
-    const Breakdown* column, const Settings* settings, Offer* offer,
-    vector[Route]& routes, vector[Offer]& candidates,
+    const Breakdown* column, const Settings* settings, Split* split,
+    vector[CategoryBranch]& routes, vector[Split]& candidates,
 ) except -1 nogil:
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
     cdef int n_large = column.has_missing and column.unknown_weight >= least
     cdef double best = -INFINITY, rest, terms, known
     cdef bint gini = settings.gini, tabled = is_tabled(column.cases)
     cdef const Category* category
-    cdef Offer candidate = offer[0]
+    cdef Split candidate = split[0]
     cdef size_t position
     cdef int32_t index
     candidate.kind, candidate.n_listed = BINARY, 1
@@ -142,21 +142,21 @@ cdef int offer_binary(
         terms = column.known_terms
         for index in range(category.n_cells):
             known = column.known[category.cells[index].label]
-            terms -= term_of(known, gini, tabled)
-            terms += term_of(known - category.cells[index].weight, gini, tabled)
+            terms -= impurity_term(known, gini, tabled)
+            terms += impurity_term(known - category.cells[index].weight, gini, tabled)
         candidate.low_rank = category.cells.rank
         candidate.gain = (
-            column.mass_apart - category.mass - mass_of(rest, terms, gini, tabled)
+            column.mass_apart - category.mass - weighted_impurity(rest, terms, gini, tabled)
         ) / column.cases.weight
         candidate.split_information = split_information(
             column,
-            term_of(category.weight, False, tabled) + term_of(rest, False, tabled)
+            impurity_term(category.weight, False, tabled) + impurity_term(rest, False, tabled)
         )
         best = larger(score_of(&candidate, settings.gain_ratio), best)
         candidates.push_back(candidate)
     for candidate in candidates:
         if score_of(&candidate, settings.gain_ratio) >= best - settings.tolerance:
-            offer[0] = candidate
-            routes.push_back(Route(candidate.low_rank, 0))
+            split[0] = candidate
+            routes.push_back(CategoryBranch(candidate.low_rank, 0))
             break
     return 0

@@ -9,24 +9,24 @@ has no such gain, and a column of noise has next to none.
 from libc.math cimport log2
 from libc.stdint cimport int32_t, uint8_t
 
-from sklearn_c45._kernels.cases cimport Case, Cases, Cell
-from sklearn_c45._kernels.categories cimport Category, multiway_gain
-from sklearn_c45._kernels.comparing cimport at_least, larger, smaller
-from sklearn_c45._kernels.dataset cimport MOST_CODES, Feature
-from sklearn_c45._kernels.information cimport mass_of
-from sklearn_c45._kernels.sample cimport unit_of, weight_of
-from sklearn_c45._kernels.table cimport Column, value_at
+from sklearn_c45._kernels.growing.cases cimport Case, Cases, Cell
+from sklearn_c45._kernels.growing.categories cimport Category, multiway_gain
+from sklearn_c45._kernels.basics.tolerances cimport at_least, larger, smaller
+from sklearn_c45._kernels.data.dataset cimport MAX_CODES, Feature
+from sklearn_c45._kernels.basics.impurity cimport weighted_impurity
+from sklearn_c45._kernels.data.weighted_dataset cimport unit_of, weight_of
+from sklearn_c45._kernels.data.table cimport ColumnData, value_at
 
 # A remainder below this share of a weight is a rounding error.
 cdef double ROUNDING = 1e-6
 # The bits that the best of several two-way tests gains by chance, for each class.
 cdef double ALLOWANCE = 2.0
-cdef double LEAST_PRIOR_WEIGHT = 0.01
-cdef double MOST_COPIES = 10  # of each row, on average, in a column of identifiers
+cdef double MIN_PRIOR_WEIGHT = 0.01
+cdef double MAX_COPIES = 10  # of each row, on average, in a column of identifiers
 
 
 cdef void add_listed_units(
-    double* sums, Sample sample, const Cases* cases, const Histogram* histogram,
+    double* sums, WeightedDataset data, const Cases* cases, const Histogram* histogram,
     const SortedList* source,
 ) noexcept nogil:
     """Add each case's weight times its unit to its cell. Both are in the same order."""
@@ -38,49 +38,49 @@ cdef void add_listed_units(
         cell += (cells[cell].rank != source.entries.ranks[index]) | (
             cells[cell].label != case.label
         )
-        sums[cell] += case.weight * unit_of(sample, case.row)
+        sums[cell] += case.weight * unit_of(data, case.row)
 
 
 cdef int add_binned_units(
-    LeftOut* left_out, Sample sample, const Cases* cases, const Histogram* histogram
+    LeftOut* left_out, WeightedDataset data, const Cases* cases, const Histogram* histogram
 ) except -1 nogil:
     """Add each case's weight times its unit to its cell, through a table of bins."""
-    cdef const Feature* feature = &sample.dataset.features[histogram.feature]
+    cdef const Feature* feature = &data.dataset.features[histogram.feature]
     cdef const uint8_t* codes = feature.codes
-    cdef Py_ssize_t index, place, width = MOST_CODES + 1
+    cdef Py_ssize_t index, place, width = MAX_CODES + 1
     cdef Case case
     cdef Cell cell
-    left_out.by_bin.resize(width * sample.dataset.n_classes)
+    left_out.by_bin.resize(width * data.dataset.n_classes)
     cdef double* sums = left_out.by_bin.data()
     for index in range(cases.count):
         case = cases.members[index]
         sums[case.label * width + codes[case.row]] += (
-            case.weight * unit_of(sample, case.row)
+            case.weight * unit_of(data, case.row)
         )
     for index in range(histogram.n_cells):
         cell = histogram.cells[index]
         place = cell.slot - feature.first_bin
-        place += cell.label * (width - sample.dataset.n_bins)
+        place += cell.label * (width - data.dataset.n_bins)
         left_out.by_cell[index], sums[place] = sums[place], 0.0
     return 0
 
 
 cdef int weigh_left_out(
-    LeftOut* left_out, Sample sample, const Cases* cases, const Histogram* histogram,
+    LeftOut* left_out, WeightedDataset data, const Cases* cases, const Histogram* histogram,
     const SortedList* source,
 ) except -1 nogil:
     """Find the mean unit of each cell's cases, but at most the cell's whole weight."""
     cdef Py_ssize_t index
     cdef double weight, unit = 1.0
     left_out.by_cell.assign(histogram.n_cells, 0.0)
-    if sample.row_units != NULL:
+    if data.row_units != NULL:
         if source != NULL:
-            add_listed_units(left_out.by_cell.data(), sample, cases, histogram, source)
+            add_listed_units(left_out.by_cell.data(), data, cases, histogram, source)
         else:
-            add_binned_units(left_out, sample, cases, histogram)
+            add_binned_units(left_out, data, cases, histogram)
     for index in range(histogram.n_known):
         weight = histogram.cells[index].weight
-        if sample.row_units != NULL and weight > 0:
+        if data.row_units != NULL and weight > 0:
             unit = left_out.by_cell[index] / weight
         left_out.by_cell[index] = smaller(unit, weight)
     return 0
@@ -153,7 +153,7 @@ cdef double bits_saved(
 
 
 cdef double share_beyond_chance(
-    LeftOut* left_out, Sample sample, const Breakdown* column,
+    LeftOut* left_out, WeightedDataset data, const Breakdown* column,
     const Histogram* histogram, const SortedList* source,
 ) except? -1 nogil:
     """Return the part of a column's information gain that holds for new cases.
@@ -161,18 +161,18 @@ cdef double share_beyond_chance(
     `source` is the list that the histogram was made from, or NULL.
     """
     cdef double agreement, unit
-    weigh_left_out(left_out, sample, column.cases, histogram, source)
+    weigh_left_out(left_out, data, column.cases, histogram, source)
     agreement, unit = measure_agreement(column, left_out.by_cell.data())
     if agreement <= ROUNDING:
         return 0.0
     # Shares drawn from a Dirichlet prior of this weight have that agreement.
-    cdef double prior_weight = unit * larger(1 / agreement - 1, LEAST_PRIOR_WEIGHT)
+    cdef double prior_weight = unit * larger(1 / agreement - 1, MIN_PRIOR_WEIGHT)
     cdef double saved = bits_saved(column, left_out.by_cell.data(), prior_weight)
     saved -= unit  # a bit for having chosen the smoothing
     if saved <= 0:
         return 0.0
     # A branch for missing values has many cases, and keeps its gain.
-    saved += column.mass_apart - mass_of(column.known_weight, column.known_terms, False)
+    saved += column.mass_apart - weighted_impurity(column.known_weight, column.known_terms, False)
     # Other columns keep what they gain by chance, so this one is allowed as much.
     saved += (
         ALLOWANCE * unit * (column.cases.classes.size() - 1)
@@ -181,38 +181,38 @@ cdef double share_beyond_chance(
     return saved / larger(saved, multiway_gain(column) * column.cases.weight)
 
 
-cdef bint are_copies(Sample sample, int32_t first, int32_t second) noexcept nogil:
+cdef bint are_copies(WeightedDataset data, int32_t first, int32_t second) noexcept nogil:
     """Tell whether two rows have the same class and values."""
-    cdef const Column* column
+    cdef const ColumnData* column
     cdef double one, other
     cdef size_t feature
-    for feature in range(sample.dataset.features.size()):
-        column = &sample.dataset.table.columns[feature]
+    for feature in range(data.dataset.features.size()):
+        column = &data.dataset.table.columns[feature]
         one, other = value_at(column, first), value_at(column, second)
         if one != other and (one == one or other == other):
             return False
-    return sample.dataset.labels[first] == sample.dataset.labels[second]
+    return data.dataset.labels[first] == data.dataset.labels[second]
 
 
-cdef int is_identifier(Sample sample, int32_t feature) except -1 nogil:
+cdef int is_identifier(WeightedDataset data, int32_t feature) except -1 nogil:
     """Tell whether a column's categories are, for nine cases in ten, copies of one row.
 
     Copies predict each other, so leaving one out would not show that such a column is
     useless. With one or two columns, rows may well be alike without being copies.
     """
-    if sample.dataset.features.size() < 3 or not at_least(
-        MOST_COPIES * sample.n_present[feature], sample.n_independent, ROUNDING
+    if data.dataset.features.size() < 3 or not at_least(
+        MAX_COPIES * data.n_present[feature], data.n_independent, ROUNDING
     ):
         return False
-    cdef const Column* column = &sample.dataset.table.columns[feature]
+    cdef const ColumnData* column = &data.dataset.table.columns[feature]
     cdef vector[int32_t] first_rows  # by category
     cdef vector[double] weights  # by category: that of its copies, or -1 if rows differ
     cdef double value, weight, known = 0.0, varied = 0.0
     cdef int32_t row, category
-    first_rows.resize(sample.dataset.features[feature].n_categories, -1)
+    first_rows.resize(data.dataset.features[feature].n_categories, -1)
     weights.resize(first_rows.size())
-    for row in range(sample.dataset.n_rows):
-        value, weight = value_at(column, row), weight_of(sample, row)
+    for row in range(data.dataset.n_rows):
+        value, weight = value_at(column, row), weight_of(data, row)
         if value != value or weight == 0:
             continue
         category = <int32_t>value
@@ -222,7 +222,7 @@ cdef int is_identifier(Sample sample, int32_t feature) except -1 nogil:
         elif weights[category] < 0:
             varied += weight
             continue
-        elif not are_copies(sample, first_rows[category], row):
+        elif not are_copies(data, first_rows[category], row):
             varied += weights[category] + weight
             weights[category] = -1
             continue

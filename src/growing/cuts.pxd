@@ -1,12 +1,12 @@
 from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.blocks cimport Blocks, Counting
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.cases cimport Cases, Histogram, SortedList
-from sklearn_c45._kernels.offer cimport Offer
-from sklearn_c45._kernels.settings cimport Settings
-from sklearn_c45._kernels.sweep cimport GiniSides, RealSides, WholeSides
+from sklearn_c45._kernels.growing.blocks cimport Blocks, Counting
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.growing.cases cimport Cases, Histogram, SortedList
+from sklearn_c45._kernels.growing.split cimport Split
+from sklearn_c45._kernels.growing.settings cimport Settings
+from sklearn_c45._kernels.growing.sweep cimport GiniSides, RealSides, WholeSides
 
 # The cases whose value is known in the column at hand.
 cdef struct Known:
@@ -21,7 +21,7 @@ cdef struct Known:
 cdef class CutFinder:
     cdef Settings settings
     cdef int32_t n_classes  # in the sample
-    cdef bint thorough  # find the best cut even if it does not pay its cost
+    cdef bint keep_all  # find the best cut even if it does not pay its cost
     cdef const Cases* cases
     cdef Known everything, part
     cdef Blocks blocks, fine_blocks
@@ -34,5 +34,5 @@ cdef class CutFinder:
     cdef int32_t block_size, fine_size
 
     cdef int enter(self, const Cases* cases) except -1 nogil
-    cdef int offer_list(self, const SortedList* column, Offer* offer) except -1 nogil
-    cdef int offer_cells(self, const Histogram* column, Offer* offer) except -1 nogil
+    cdef int offer_list(self, const SortedList* column, Split* split) except -1 nogil
+    cdef int offer_cells(self, const Histogram* column, Split* split) except -1 nogil

@@ -4,29 +4,29 @@ cimport cython
 from libc.math cimport INFINITY, sqrt
 from libcpp.algorithm cimport fill
 
-from sklearn_c45._kernels.blocks cimport (
+from sklearn_c45._kernels.growing.blocks cimport (
     Edge, count_classes, least_possible, pair_weights, place_edges, score_edges,
 )
-from sklearn_c45._kernels.cases cimport is_tabled, is_unweighted
-from sklearn_c45._kernels.comparing cimport at_least, larger, least_to_reach, smaller
-from sklearn_c45._kernels.information cimport N_WHOLE, WHOLE_TERMS, xlog2x
-from sklearn_c45._kernels.simd cimport Entries, simd
-from sklearn_c45._kernels.sweep cimport (
+from sklearn_c45._kernels.growing.cases cimport is_tabled, is_unweighted
+from sklearn_c45._kernels.basics.tolerances cimport at_least, larger, least_to_reach, smaller
+from sklearn_c45._kernels.basics.impurity cimport XLOGX_TABLE_SIZE, XLOGX_TABLE, xlog2x
+from sklearn_c45._kernels.basics.simd cimport Entries, simd
+from sklearn_c45._kernels.growing.sweep cimport (
     CellSource, ListSource, Sides, Source, Sweep,
     mass, rank_at, sweep_cuts, sweep_unweighted, term, weight_at,
 )
-from sklearn_c45._kernels.tree cimport KNOWN, THRESHOLD
+from sklearn_c45._kernels.model.tree cimport KNOWN, THRESHOLD
 
 cdef enum:
-    FEWEST_BLOCKS = 5  # the outer two are always swept
+    MIN_BLOCKS = 5  # the outer two are always swept
 
 
 cdef inline double cost_of(CutFinder self, int32_t n_candidates) noexcept nogil:
     """Return the mass that it takes to name one of the candidate cuts."""
     if not self.settings.threshold_cost or n_candidates < 2:
         return 0.0
-    if n_candidates < N_WHOLE:
-        return WHOLE_TERMS[n_candidates] / n_candidates
+    if n_candidates < XLOGX_TABLE_SIZE:
+        return XLOGX_TABLE[n_candidates] / n_candidates
     return xlog2x(n_candidates) / n_candidates
 
 
@@ -176,7 +176,7 @@ cdef double sweep_blocks(
         else:
             n_candidates += simd.count_changes(source.ranks + start, stop - start)
     cdef double bar = INFINITY
-    if not self.thorough and not self.settings.gini:
+    if not self.keep_all and not self.settings.gini:
         bar = mass_apart(self, known) - cost_of(self, n_candidates)
     cdef bint is_inner
     for block in range(blocks.count):
@@ -232,7 +232,7 @@ cdef int32_t first_cut_within(
 
 cdef int make_offer(
     Sides* classes, CutFinder self, Known* known, Source source, int32_t length,
-    bint in_blocks, Offer* offer,
+    bint in_blocks, Split* split,
 ) except -1 nogil:
     cdef double weight = self.cases.weight, tolerance = self.settings.tolerance
     cdef double least = INFINITY, left, gain
@@ -249,32 +249,32 @@ cdef int make_offer(
             place_cut(classes, self, known, NULL, &sweep)
             least = sweep_stretch(classes, self, source, 0, length - 1, &sweep)
 
-    offer.has_missing = self.settings.missing_branch and not known.complete
+    split.has_missing = self.settings.missing_branch and not known.complete
     cdef double apart = mass_apart(self, known)
     cdef double cost = cost_of(self, sweep.n_candidates)
     if least < INFINITY and (
-        apart - least > cost or self.settings.gini or self.thorough
+        apart - least > cost or self.settings.gini or self.keep_all
     ):
-        offer.position = first_cut_within(
+        split.position = first_cut_within(
             self, source, least + tolerance * weight, in_blocks, &left
         )
-        offer.low_rank = rank_at(source, offer.position)
-        offer.high_rank = rank_at(source, offer.position + 1)
-        offer.kind, offer.cost = THRESHOLD, cost / weight
-        offer.gain = (apart - self.masses[offer.position] - cost) / weight
-        offer.stands = offer.gain > tolerance or self.settings.gini
-        offer.split_information = (
+        split.low_rank = rank_at(source, split.position)
+        split.high_rank = rank_at(source, split.position + 1)
+        split.kind, split.cost = THRESHOLD, cost / weight
+        split.gain = (apart - self.masses[split.position] - cost) / weight
+        split.is_valid = split.gain > tolerance or self.settings.gini
+        split.split_information = (
             xlog2x(weight) - xlog2x(left) - xlog2x(known.weight - left)
             - xlog2x(known.unknown)
         ) / weight
 
-    if offer.has_missing and at_least(
+    if split.has_missing and at_least(
         smaller(known.weight, known.unknown), self.settings.min_cases, tolerance
     ):
         gain = (apart - known.mass) / weight
-        if gain > tolerance and (not offer.stands or gain >= offer.gain - tolerance):
-            offer.kind, offer.stands, offer.gain, offer.cost = KNOWN, True, gain, 0.0
-            offer.split_information = (
+        if gain > tolerance and (not split.is_valid or gain >= split.gain - tolerance):
+            split.kind, split.is_valid, split.gain, split.cost = KNOWN, True, gain, 0.0
+            split.split_information = (
                 xlog2x(weight) - xlog2x(known.weight) - xlog2x(known.unknown)
             ) / weight
     return 0
@@ -282,28 +282,28 @@ cdef int make_offer(
 
 cdef inline int offer_by_measure(
     CutFinder self, Known* known, Source source, int32_t length, bint in_blocks,
-    Offer* offer,
+    Split* split,
 ) except -1 nogil:
-    self.masses.provide(length)
+    self.masses.ensure_size(length)
     if self.settings.gini:
         return make_offer(
-            self.gini_sides.data(), self, known, source, length, in_blocks, offer
+            self.gini_sides.data(), self, known, source, length, in_blocks, split
         )
     if self.uses_table:
         return make_offer(
-            self.whole_sides.data(), self, known, source, length, in_blocks, offer
+            self.whole_sides.data(), self, known, source, length, in_blocks, split
         )
     return make_offer(
-        self.real_sides.data(), self, known, source, length, in_blocks, offer
+        self.real_sides.data(), self, known, source, length, in_blocks, split
     )
 
 
 @cython.final
 cdef class CutFinder:
     def __cinit__(
-        self, Settings settings, int32_t n_labels, int32_t n_classes, bint thorough
+        self, Settings settings, int32_t n_labels, int32_t n_classes, bint keep_all
     ):
-        self.settings, self.n_classes, self.thorough = settings, n_classes, thorough
+        self.settings, self.n_classes, self.keep_all = settings, n_classes, keep_all
         self.whole_sides.resize(n_labels)
         self.real_sides.resize(n_labels)
         self.gini_sides.resize(n_labels)
@@ -336,9 +336,9 @@ cdef class CutFinder:
         self.block_size = max(self.block_size, self.fine_size)
         return 0
 
-    cdef int offer_list(self, const SortedList* column, Offer* offer) except -1 nogil:
+    cdef int offer_list(self, const SortedList* column, Split* split) except -1 nogil:
         cdef Known* known = &self.everything
-        cdef bint in_blocks = column.length // FEWEST_BLOCKS >= self.block_size
+        cdef bint in_blocks = column.length // MIN_BLOCKS >= self.block_size
         cdef size_t position, n_classes = self.cases.classes.size()
         if in_blocks or column.length < self.cases.count:
             place_edges(
@@ -357,9 +357,9 @@ cdef class CutFinder:
         cdef ListSource source = ListSource(
             column.entries.ids, column.entries.ranks, &self.cases.members[0]
         )
-        return offer_by_measure(self, known, source, column.length, in_blocks, offer)
+        return offer_by_measure(self, known, source, column.length, in_blocks, split)
 
-    cdef int offer_cells(self, const Histogram* column, Offer* offer) except -1 nogil:
+    cdef int offer_cells(self, const Histogram* column, Split* split) except -1 nogil:
         cdef Known* known = &self.everything
         cdef int32_t unknown = column.n_known
         cdef size_t position
@@ -375,4 +375,4 @@ cdef class CutFinder:
                     unknown += 1
                 known.classes[position] = weight
         cdef CellSource source = CellSource(column.cells)
-        return offer_by_measure(self, known, source, column.n_known, False, offer)
+        return offer_by_measure(self, known, source, column.n_known, False, split)

@@ -1,11 +1,11 @@
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.categories cimport Breakdown
-from sklearn_c45._kernels.offer cimport Offer
-from sklearn_c45._kernels.settings cimport Settings
-from sklearn_c45._kernels.tree cimport Route
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.growing.categories cimport Breakdown
+from sklearn_c45._kernels.growing.split cimport Split
+from sklearn_c45._kernels.growing.settings cimport Settings
+from sklearn_c45._kernels.model.tree cimport CategoryBranch
 
 cdef struct Group:
     double weight
@@ -36,5 +36,5 @@ cdef class Grouper:
     cdef int64_t work
 
     cdef int make_offer(
-        self, const Breakdown* column, Offer* offer, vector[Route]& routes
+        self, const Breakdown* column, Split* split, vector[CategoryBranch]& routes
     ) except -1 nogil

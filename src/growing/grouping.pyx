@@ -6,36 +6,34 @@ the gap. That order settles ties and becomes the order of the branches.
 
 cimport cython
 
-from sklearn_c45._kernels.cases cimport ClassRun
-from sklearn_c45._kernels.categories cimport Category
-from sklearn_c45._kernels.comparing cimport at_least, exceeds, larger, least_to_reach
-from sklearn_c45._kernels.information cimport mass_of, term_of, xlog2x
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.tree cimport GROUPED
+from sklearn_c45._kernels.growing.cases cimport ClassRun
+from sklearn_c45._kernels.growing.categories cimport Category
+from sklearn_c45._kernels.basics.tolerances cimport at_least, exceeds, larger, least_to_reach
+from sklearn_c45._kernels.basics.impurity cimport weighted_impurity, impurity_term, xlog2x
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.model.tree cimport GROUPED
 
 cdef double WORTHLESS = -0.001
 
-cdef enum:
-    MOST_GROUPS = 2000  # merging takes time cubic in their number
-    MOST_CLASS_WEIGHTS = 1 << 26
-
-MAX_GROUPS = MOST_GROUPS
+cpdef enum:
+    MAX_GROUPS = 2000  # merging takes time cubic in their number
+    MAX_CLASS_WEIGHTS = 1 << 26
 
 
 class TooManyCategoriesError(ValueError):
     """Raised with the position of a column, and its number of categories at a node."""
 
 
-cdef int refuse(Grouper self, const Offer* offer) except -1 with gil:
-    raise TooManyCategoriesError(offer.feature, self.column.categories.size())
+cdef int refuse(Grouper self, const Split* split) except -1 with gil:
+    raise TooManyCategoriesError(split.feature, self.column.categories.size())
 
 
-cdef int start_groups(Grouper self, const Offer* offer) except -1 nogil:
+cdef int start_groups(Grouper self, const Split* split) except -1 nogil:
     """Make a group of each category that weighs more than half a case."""
     cdef const Category* category
     cdef int32_t index, cell, position, n_categories = self.column.categories.size()
-    if n_categories * self.n_classes > MOST_CLASS_WEIGHTS:
-        refuse(self, offer)
+    if n_categories * self.n_classes > MAX_CLASS_WEIGHTS:
+        refuse(self, split)
     self.class_weights.assign(n_categories * self.n_classes, 0.0)
     self.next_category.assign(n_categories, -1)
     self.groups.clear()
@@ -69,8 +67,8 @@ cdef double union_mass(Grouper self, const Group* a, const Group* b) noexcept no
     cdef double terms = 0.0
     cdef Py_ssize_t position
     for position in range(self.n_classes):
-        terms += term_of(a.classes[position] + b.classes[position], self.settings.gini)
-    return mass_of(a.weight + b.weight, terms, self.settings.gini)
+        terms += impurity_term(a.classes[position] + b.classes[position], self.settings.gini)
+    return weighted_impurity(a.weight + b.weight, terms, self.settings.gini)
 
 
 cdef void merge(Grouper self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
@@ -229,7 +227,7 @@ cdef int merge_greedily(Grouper self, Score* current) except -1 nogil:
     cdef int32_t n_large
     cdef bint must_merge
     self.stride = n_groups
-    self.mergers.provide(n_groups * n_groups)
+    self.mergers.ensure_size(n_groups * n_groups)
     for i in range(n_groups if n_groups > 2 else 0):
         for j in range(i + 1, n_groups):
             weigh_merger(self, i, j)
@@ -263,32 +261,32 @@ cdef class Grouper:
         self.settings = settings
 
     cdef int make_offer(
-        self, const Breakdown* column, Offer* offer, vector[Route]& routes
+        self, const Breakdown* column, Split* split, vector[CategoryBranch]& routes
     ) except -1 nogil:
         if not at_least(column.known_weight, 0.001, self.settings.tolerance):
             return 0
         self.column, self.n_classes = column, column.cases.classes.size()
-        start_groups(self, offer)
+        start_groups(self, split)
         cdef Score current = score_groups(self)
         drop_light_groups(self)
         cdef size_t n_groups = self.groups.size()
         merge_pure_groups(self)
         if self.groups.size() < n_groups:
             current = score_groups(self)
-        if self.groups.size() > MOST_GROUPS:
-            refuse(self, offer)
+        if self.groups.size() > MAX_GROUPS:
+            refuse(self, split)
         merge_greedily(self, &current)
         if current.merit <= self.settings.tolerance or (
             count_reaching(self, self.settings.min_cases, True) < 2
         ):
             return 0
 
-        offer.kind, offer.n_listed = GROUPED, self.groups.size()
-        offer.gain = plain_score(self).gain
-        offer.split_information = current.split_information
+        split.kind, split.n_listed = GROUPED, self.groups.size()
+        split.gain = plain_score(self).gain
+        split.split_information = current.split_information
         cdef int32_t branch, index
         self.branches.assign(column.categories.size(), -1)
-        for branch in range(offer.n_listed):
+        for branch in range(split.n_listed):
             index = self.groups[branch].first
             while index >= 0:
                 self.branches[index] = branch
@@ -296,6 +294,6 @@ cdef class Grouper:
         for index in range(<int32_t>column.categories.size()):
             if self.branches[index] >= 0:
                 routes.push_back(
-                    Route(column.categories[index].cells.rank, self.branches[index])
+                    CategoryBranch(column.categories[index].cells.rank, self.branches[index])
                 )
         return 0

@@ -21,20 +21,20 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.cases cimport Cases, ClassRun, count_values
-from sklearn_c45._kernels.choosing cimport Chooser, mix
-from sklearn_c45._kernels.comparing cimport at_least, larger
-from sklearn_c45._kernels.crew cimport Crew, can_help
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.offer cimport Offer
-from sklearn_c45._kernels.partition cimport Halving, Partitioner
-from sklearn_c45._kernels.sample cimport Sample
-from sklearn_c45._kernels.settings cimport Settings
-from sklearn_c45._kernels.simd cimport simd
-from sklearn_c45._kernels.targets cimport gap_of, set_targets, take_test
-from sklearn_c45._kernels.thresholds cimport Gap, place_thresholds
-from sklearn_c45._kernels.tree cimport (
-    SPREAD, THRESHOLD, Node, Route, Tally, Tree, heaviest_class, make_leaf,
+from sklearn_c45._kernels.growing.cases cimport Cases, ClassRun, count_values
+from sklearn_c45._kernels.growing.splitter cimport Splitter, mix
+from sklearn_c45._kernels.basics.tolerances cimport at_least, larger
+from sklearn_c45._kernels.basics.worker_pool cimport WorkerPool, has_idle_worker
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.growing.split cimport Split
+from sklearn_c45._kernels.growing.partition cimport Halving, Partitioner
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
+from sklearn_c45._kernels.growing.settings cimport Settings
+from sklearn_c45._kernels.basics.simd cimport simd
+from sklearn_c45._kernels.growing.routing cimport gap_of, set_targets, take_test
+from sklearn_c45._kernels.growing.thresholds cimport Gap, place_thresholds
+from sklearn_c45._kernels.model.tree cimport (
+    ALL_BRANCHES, THRESHOLD, Node, CategoryBranch, ClassWeight, Tree, heaviest_class, make_leaf,
 )
 
 cdef struct Span:
@@ -56,12 +56,12 @@ cdef struct Arrivals:
 
 @cython.final
 cdef class Grower:
-    cdef Sample sample
+    cdef WeightedDataset data
     cdef Settings settings
-    cdef Crew crew
+    cdef WorkerPool workers
     cdef int32_t[::1] order
     cdef list parts  # the nodes that other growers took over, with those growers
-    cdef Chooser chooser
+    cdef Splitter splitter
     cdef Partitioner partitioner
     cdef Tree tree
     cdef deque[Job] jobs  # those above the top keep their buffers for the next
@@ -70,13 +70,13 @@ cdef class Grower:
     cdef int64_t work
 
     def __cinit__(
-        self, Sample sample not None, Settings settings, Crew crew, int32_t[::1] order
+        self, WeightedDataset data not None, Settings settings, WorkerPool workers, int32_t[::1] order
     ):
-        self.sample, self.settings, self.order = sample, settings, order
-        self.crew, self.parts = crew, []
+        self.data, self.settings, self.order = data, settings, order
+        self.workers, self.parts = workers, []
         self.tree = Tree.__new__(Tree)
-        self.tree.n_features = sample.dataset.features.size()
-        self.tree.n_classes = sample.dataset.n_classes
+        self.tree.n_features = data.dataset.features.size()
+        self.tree.n_classes = data.dataset.n_classes
         self.tree.tolerance = settings.tolerance
         self.tree.nodes.resize(1)
         make_leaf(&self.tree.nodes[0])
@@ -84,20 +84,20 @@ cdef class Grower:
 
     def run(self):
         """Grow the tree of the first job, or of the whole sample if there is none."""
-        self.chooser = Chooser(self.sample, self.settings, crew=self.crew)
+        self.splitter = Splitter(self.data, self.settings, workers=self.workers)
         self.partitioner = Partitioner(
-            self.sample.dataset, self.settings.missing_branch, self.crew
+            self.data.dataset, self.settings.missing_branch, self.workers
         )
         with nogil:
             if not self.jobs[0].cases.count:
                 self.start()
             self.do_jobs()
             self.jobs.clear()
-        self.chooser = self.partitioner = None
+        self.splitter = self.partitioner = None
 
     cdef int start(self) except -1 nogil:
         cdef Job* root = &self.jobs[0]
-        self.partitioner.start(self.sample, &root.cases)
+        self.partitioner.start(self.data, &root.cases)
         root.span = Span(0, 1, 0, 0, 0, self.settings.seed)
         return self.settle(root)
 
@@ -106,7 +106,7 @@ cdef class Grower:
         cdef Job* job
         while top >= 0:
             job = &self.jobs[top]
-            if top and can_help(self.crew, self.crew.least_work):
+            if top and has_idle_worker(self.workers, self.workers.least_work):
                 self.offer_work(top)
             if job.span.stop - job.span.first == 1:
                 self.add_test(job)
@@ -118,21 +118,21 @@ cdef class Grower:
                 self.jobs.resize(top + 1)
             poll(&self.work, 4 * <int64_t>job.cases.count)
             self.halve(job, &self.jobs[top])
-        return place_thresholds(self.tree, self.gaps, self.sample, &self.settings)
+        return place_thresholds(self.tree, self.gaps, self.data, &self.settings)
 
     cdef int offer_work(self, Py_ssize_t top) except -1 nogil:
         cdef Job* job
         cdef Py_ssize_t level
         for level in range(top):
             job = &self.jobs[level]
-            if job.span.stop - job.span.first == 1 and can_help(
-                self.crew, count_values(&job.cases)
+            if job.span.stop - job.span.first == 1 and has_idle_worker(
+                self.workers, count_values(&job.cases)
             ):
                 return self.hand_over(job)
         return 0
 
     cdef int hand_over(self, Job* job) except -1 with gil:
-        cdef Grower other = Grower(self.sample, self.settings, self.crew, self.order)
+        cdef Grower other = Grower(self.data, self.settings, self.workers, self.order)
         cdef Span span = job.span
         other.tree = self.tree.ordered(NULL, span.first)
         other.jobs[0].cases = move(job.cases)
@@ -141,15 +141,15 @@ cdef class Grower:
         )
         job.span.stop = span.first
         self.parts.append((span.first, other))
-        self.crew.start(other.run)
+        self.workers.start(other.run)
         return 0
 
     cdef int add_test(self, Job* job) except -1 nogil:
         """Give the job's node its test and the job to its children, or end the job."""
         cdef int32_t index = job.span.first
         cdef uint64_t seed = mix(job.span.seed, index - job.span.first_sibling)
-        cdef Offer offer
-        if not self.chooser.choose(&job.cases, seed, &offer):
+        cdef Split split
+        if not self.splitter.choose(&job.cases, seed, &split):
             self.place_rows(job)
             job.span.stop = index
             return 0
@@ -157,18 +157,18 @@ cdef class Grower:
         # Until cases reach it, a child is an empty leaf that predicts as its parent.
         cdef Node node = self.tree.nodes[index], empty = node
         empty.weight, empty.n_placed = 0.0, 0
-        take_test(&node, &offer, self.sample)
+        take_test(&node, &split, self.data)
         node.first_child = self.tree.nodes.size()
-        node.first_route = self.tree.routes.size()
-        cdef Route* routes = self.chooser.routes.data() + offer.first_route
-        self.tree.routes.insert(self.tree.routes.end(), routes, routes + offer.n_routes)
-        if offer.kind == THRESHOLD:
-            self.gaps.push_back(gap_of(self.sample.dataset, &job.cases, &offer, index))
+        node.first_category = self.tree.categories.size()
+        cdef CategoryBranch* routes = self.splitter.routes.data() + split.first_category
+        self.tree.categories.insert(self.tree.categories.end(), routes, routes + split.n_categories)
+        if split.kind == THRESHOLD:
+            self.gaps.push_back(gap_of(self.data.dataset, &job.cases, &split, index))
         self.tree.nodes[index] = node
         self.tree.nodes.resize(node.first_child + node.n_children, empty)
         self.arrivals.resize(self.tree.nodes.size())
 
-        set_targets(self.sample.dataset, &job.cases, &offer, &node, routes)
+        set_targets(self.data.dataset, &job.cases, &split, &node, routes)
         self.count_arrivals(&job.cases, &node)
         job.span = Span(
             node.first_child, node.first_child + node.n_children,
@@ -189,27 +189,27 @@ cdef class Grower:
         job.span.place = -1
 
     cdef void count_arrivals(self, const Cases* cases, const Node* node) noexcept nogil:
-        cdef const int32_t* targets = &cases.targets[0]
+        cdef const int32_t* child_of_case = &cases.child_of_case[0]
         cdef Arrivals* arrivals = self.arrivals.data()
         cdef int32_t index, first = node.first_child
-        cdef int32_t n_spread = simd.count_below(targets, cases.count, 0)
+        cdef int32_t n_spread = simd.count_below(child_of_case, cases.count, 0)
         cdef double weight, low = 0.0, high = 0.0
         cdef double factor[2]
         factor[0], factor[1] = 0.0, 1.0
         if node.n_children == 2:  # sums in registers are several times faster
             for index in range(cases.count if n_spread else 0):
                 weight = cases.members[index].weight
-                low += weight * factor[targets[index] == first]
-                high += weight * factor[targets[index] > first]
-            index = simd.count_below(targets, cases.count, first + 1)
+                low += weight * factor[child_of_case[index] == first]
+                high += weight * factor[child_of_case[index] > first]
+            index = simd.count_below(child_of_case, cases.count, first + 1)
             arrivals[first] = Arrivals(low, index - n_spread)
             arrivals[first + 1] = Arrivals(high, cases.count - index)
             return
         for index in range(cases.count):
-            if targets[index] != SPREAD:
-                arrivals[targets[index]].count += 1
+            if child_of_case[index] != ALL_BRANCHES:
+                arrivals[child_of_case[index]].count += 1
                 if n_spread:
-                    arrivals[targets[index]].weight += cases.members[index].weight
+                    arrivals[child_of_case[index]].weight += cases.members[index].weight
 
     cdef inline void trim(self, Span* span) noexcept nogil:
         """Leave out the empty children at the ends of a span."""
@@ -279,13 +279,13 @@ cdef class Grower:
         cdef ClassRun run
         node.weight = cases.weight
         node.n_placed = cases.count if job.span.place >= 0 else 0
-        node.first_tally = self.tree.tallies.size()
-        node.n_tallies = cases.classes.size()
+        node.first_class_weight = self.tree.class_weights.size()
+        node.n_class_weights = cases.classes.size()
         for run in job.cases.classes:
-            self.tree.tallies.push_back(Tally(run.weight, run.label))
+            self.tree.class_weights.push_back(ClassWeight(run.weight, run.label))
             most = larger(most, run.weight)
         node.label = heaviest_class(
-            &self.tree.tallies[node.first_tally], node.n_tallies, settings.tolerance
+            &self.tree.class_weights[node.first_class_weight], node.n_class_weights, settings.tolerance
         )
         if may_grow and not at_least(most, cases.weight, settings.tolerance):
             return True
@@ -294,12 +294,12 @@ cdef class Grower:
         return False
 
 
-def grow(Sample sample not None, Settings settings, Py_ssize_t n_threads=1):
+def grow(WeightedDataset data not None, Settings settings, Py_ssize_t n_threads=1):
     """Return the tree as first grown, and the sample's rows in order of leaf."""
-    order = np.empty(sample.n_cases, np.int32)
-    cdef Crew crew = Crew(n_threads)
-    cdef Grower root = Grower(sample, settings, crew, order), grower, other
-    crew.run(root.run)
+    order = np.empty(data.n_cases, np.int32)
+    cdef WorkerPool workers = WorkerPool(n_threads)
+    cdef Grower root = Grower(data, settings, workers, order), grower, other
+    workers.run(root.run)
     growers = [root]
     for grower in growers:  # which grows meanwhile
         growers += [other for _, other in grower.parts]
@@ -307,5 +307,5 @@ def grow(Sample sample not None, Settings settings, Py_ssize_t n_threads=1):
         for node, other in grower.parts:
             grower.tree.graft(node, other.tree)
         grower.parts = None
-    root.tree.absent_keys = sample.absent_keys
+    root.tree.absent_keys = data.absent_keys
     return root.tree.ordered(NULL), order

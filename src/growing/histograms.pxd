@@ -1,8 +1,8 @@
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.cases cimport Cases, Histogram
-from sklearn_c45._kernels.dataset cimport Dataset
+from sklearn_c45._kernels.growing.cases cimport Cases, Histogram
+from sklearn_c45._kernels.data.dataset cimport Dataset
 
 cdef struct Counted:
     int32_t position  # among a row's codes

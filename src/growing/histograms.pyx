@@ -8,11 +8,11 @@ cells. So the work follows the cells in use, not the size of the table.
 cimport cython
 from libc.stdint cimport uint8_t
 
-from sklearn_c45._kernels.buffer cimport prefetch
-from sklearn_c45._kernels.cases cimport UNKNOWN_RANK, Case, Cell, ClassRun
-from sklearn_c45._kernels.comparing cimport larger
-from sklearn_c45._kernels.dataset cimport BINS, Feature
-from sklearn_c45._kernels.tree cimport SPREAD
+from sklearn_c45._kernels.basics.buffer cimport prefetch
+from sklearn_c45._kernels.growing.cases cimport UNKNOWN_RANK, Case, Cell, ClassRun
+from sklearn_c45._kernels.basics.tolerances cimport larger
+from sklearn_c45._kernels.data.dataset cimport BINS, Feature
+from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES
 
 # Subtraction keeps the rounding errors of the weight that was counted. Counting again
 # at this share of it holds them far below the tolerance.
@@ -30,7 +30,7 @@ cdef class Counter:
         cdef const Feature* feature
         cdef ClassRun run
         cdef int32_t index, bin, rank, n_known, n_bins = self.dataset.n_bins
-        root.cells.provide(n_bins * root.classes.size())
+        root.cells.ensure_size(n_bins * root.classes.size())
         cdef Cell* cell = root.cells.data()
         for index in range(<int32_t>self.dataset.features.size()):
             feature = &self.dataset.features[index]
@@ -68,7 +68,7 @@ cdef class Counter:
         cdef Histogram parent, part
         for parent in heavy.histograms:
             n_cells += parent.n_cells
-        light.cells.provide(n_cells)
+        light.cells.ensure_size(n_cells)
         light.counts, light.counted_weight = not light.whole, light.weight
         self._count(light, heavy, counts)
 
@@ -191,7 +191,7 @@ cdef class Counter:
             codes[0] = code_rows + case.row * width
             weights = self.weights.data() + case.label * n_bins
             tallies[0] = self.counts.data() + case.label * n_bins
-            tally[0] = 1 + (<int64_t>(cases.targets[index] != SPREAD) << 32)
+            tally[0] = 1 + (<int64_t>(cases.child_of_case[index] != ALL_BRANCHES) << 32)
             for column in range(n_columns):
                 slot = counted[column].first_bin + codes[0][counted[column].position]
                 weights[slot] += case.weight

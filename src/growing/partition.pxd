@@ -1,11 +1,11 @@
 from libc.stdint cimport int32_t, int64_t
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.cases cimport Cases
-from sklearn_c45._kernels.crew cimport Crew
-from sklearn_c45._kernels.dataset cimport Dataset
-from sklearn_c45._kernels.histograms cimport Counter
-from sklearn_c45._kernels.sample cimport Sample
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.growing.cases cimport Cases
+from sklearn_c45._kernels.basics.worker_pool cimport WorkerPool
+from sklearn_c45._kernels.data.dataset cimport Dataset
+from sklearn_c45._kernels.growing.histograms cimport Counter
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
 
 # Divides the targets of some cases in two: those below `middle`, and the others.
 cdef struct Halving:
@@ -20,13 +20,13 @@ cdef struct Halving:
 cdef class Partitioner:
     cdef Dataset dataset
     cdef Counter counter
-    cdef Crew crew
+    cdef WorkerPool workers
     cdef bint missing_branch
     cdef bint spreads
     cdef Buffer[int32_t] heavy_route, light_route
     cdef int64_t work
 
-    cdef int start(self, Sample sample, Cases* root) except -1 nogil
+    cdef int start(self, WeightedDataset data, Cases* root) except -1 nogil
     cdef int divide_cases(
         self, Halving halving, Cases* light, int32_t most_light, Cases* heavy
     ) except -1 nogil

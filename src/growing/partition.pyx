@@ -9,14 +9,14 @@ from libc.float cimport DBL_MIN
 from libcpp.algorithm cimport copy_n
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.cases cimport Case, ClassRun, SortedList, is_whole
-from sklearn_c45._kernels.comparing cimport larger
-from sklearn_c45._kernels.crew cimport share
-from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST, Feature
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.sample cimport weight_of
-from sklearn_c45._kernels.simd cimport LIST_PADDING, Entries, simd
-from sklearn_c45._kernels.tree cimport SPREAD
+from sklearn_c45._kernels.growing.cases cimport Case, ClassRun, SortedList, is_whole
+from sklearn_c45._kernels.basics.tolerances cimport larger
+from sklearn_c45._kernels.basics.worker_pool cimport parallel_for
+from sklearn_c45._kernels.data.dataset cimport BINS, SPARSE_LIST, Feature
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.data.weighted_dataset cimport weight_of
+from sklearn_c45._kernels.basics.simd cimport LIST_PADDING, Entries, simd
+from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES
 
 cdef Entries NOWHERE = Entries(NULL, NULL)
 
@@ -72,7 +72,7 @@ cdef int make_room(Cases* cases, vector[SortedList]& sources) except -1 nogil:
     cdef size_t index, room = 0
     for column in sources:
         room += room_for(column.entries, min(column.length, cases.count))
-    cases.entries.provide(room)
+    cases.entries.ensure_size(room)
     cases.lists = sources
     cdef int32_t* free = cases.entries.data()
     for index in range(sources.size()):
@@ -126,30 +126,30 @@ cdef void add_up(Cases* cases, bint whole) noexcept nogil:
 
 @cython.final
 cdef class Partitioner:
-    def __cinit__(self, Dataset dataset not None, bint missing_branch, Crew crew=None):
+    def __cinit__(self, Dataset dataset not None, bint missing_branch, WorkerPool workers=None):
         self.dataset, self.missing_branch = dataset, missing_branch
-        self.crew = crew or Crew(1)
+        self.workers = workers or WorkerPool(1)
         self.counter = Counter(dataset, missing_branch)
 
-    cdef int start(self, Sample sample, Cases* root) except -1 nogil:
+    cdef int start(self, WeightedDataset data, Cases* root) except -1 nogil:
         """Make the root from the rows of positive weight."""
         cdef const int32_t* starts = self.dataset.class_starts.data()
         cdef const int32_t* rows = self.dataset.rows.data()
         cdef int32_t label, id, count = 0
         cdef double weight
-        self.heavy_route.provide(self.dataset.n_rows)
-        root.members.provide(sample.n_cases + 1)
-        root.targets.provide(sample.n_cases + 1)
+        self.heavy_route.ensure_size(self.dataset.n_rows)
+        root.members.ensure_size(data.n_cases + 1)
+        root.child_of_case.ensure_size(data.n_cases + 1)
         for label in range(self.dataset.n_classes):
             for id in range(starts[label], starts[label + 1]):
-                weight = weight_of(sample, rows[id])
+                weight = weight_of(data, rows[id])
                 root.members[count] = Case(weight, rows[id], label)
-                root.targets[count] = 0
+                root.child_of_case[count] = 0
                 self.heavy_route[id] = count if weight > 0 else -1
                 count += weight > 0
             root.classes.push_back(ClassRun(0, label, count))
-        weigh_classes(root, sample.row_weights == NULL)
-        add_up(root, sample.row_weights == NULL)
+        weigh_classes(root, data.row_weights == NULL)
+        add_up(root, data.row_weights == NULL)
 
         cdef const Feature* feature
         cdef vector[SortedList] sources
@@ -170,17 +170,17 @@ cdef class Partitioner:
         self, Halving halving, Cases* light, int32_t most_light, Cases* heavy
     ) except -1 nogil:
         """Move the light side's cases out of `heavy`, and lay the routes."""
-        light.members.provide(most_light + 1)
-        light.targets.provide(most_light + 1)
+        light.members.ensure_size(most_light + 1)
+        light.child_of_case.ensure_size(most_light + 1)
         light.classes = heavy.classes
-        self.heavy_route.provide(heavy.count)
+        self.heavy_route.ensure_size(heavy.count)
         self.spreads = halving.spreads
         if halving.spreads:
-            self.light_route.provide(heavy.count)
+            self.light_route.ensure_size(heavy.count)
         cdef Case* stayers = heavy.members.data()
         cdef Case* movers = light.members.data()
-        cdef int32_t* stayer_targets = heavy.targets.data()
-        cdef int32_t* mover_targets = light.targets.data()
+        cdef int32_t* stayer_targets = heavy.child_of_case.data()
+        cdef int32_t* mover_targets = light.child_of_case.data()
         cdef int32_t* heavy_route = self.heavy_route.data()
         cdef int32_t* light_route = self.light_route.data()
         cdef Py_ssize_t start = 0, stop, index, n_light = 0, n_heavy = 0, moves, stays
@@ -205,7 +205,7 @@ cdef class Partitioner:
                     n_light += moves
                     n_heavy += 1 - moves
                     continue
-                is_spread = target == SPREAD
+                is_spread = target == ALL_BRANCHES
                 stays, moves = is_spread | (1 - moves), is_spread | moves
                 movers[n_light], stayers[n_heavy] = case, case
                 mover_targets[n_light], stayer_targets[n_heavy] = target, target
@@ -272,7 +272,7 @@ cdef class Partitioner:
     cdef int _transfer(
         self, void* transfer, size_t n_lists, int64_t n_cases
     ) except -1 nogil:
-        share(self.crew, transfer_lists, transfer, n_lists, n_cases * n_lists)
+        parallel_for(self.workers, transfer_lists, transfer, n_lists, n_cases * n_lists)
         return poll(&self.work, n_cases * n_lists)
 
     cdef int _drop_constant_lists(self, Cases* cases) except -1 nogil:

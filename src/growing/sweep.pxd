@@ -4,12 +4,12 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
-from sklearn_c45._kernels.cases cimport Case, Cell
-from sklearn_c45._kernels.comparing cimport smaller
-from sklearn_c45._kernels.information cimport (
-    WHOLE_STEPS, WHOLE_TERMS, gini_mass, xlog2x,
+from sklearn_c45._kernels.growing.cases cimport Case, Cell
+from sklearn_c45._kernels.basics.tolerances cimport smaller
+from sklearn_c45._kernels.basics.impurity cimport (
+    XLOGX_STEPS, XLOGX_TABLE, weighted_gini, xlog2x,
 )
-from sklearn_c45._kernels.simd cimport simd
+from sklearn_c45._kernels.basics.simd cimport simd
 
 cdef enum:
     CUTS_IN_A_BATCH = 64
@@ -61,7 +61,7 @@ cdef inline int32_t whole_above(double weight) noexcept nogil:
 
 cdef inline double term(const Sides* _, double weight) noexcept nogil:
     if Sides is WholeSides:
-        return WHOLE_TERMS[<int32_t>weight]
+        return XLOGX_TABLE[<int32_t>weight]
     elif Sides is RealSides:
         return xlog2x(weight)
     else:
@@ -70,7 +70,7 @@ cdef inline double term(const Sides* _, double weight) noexcept nogil:
 
 cdef inline double mass(const Sides* _, double total, double terms) noexcept nogil:
     if Sides is GiniSides:
-        return gini_mass(total, terms)
+        return weighted_gini(total, terms)
     else:
         return term(_, total) - terms
 
@@ -129,7 +129,7 @@ cdef inline double sweep_cuts(
     cdef double terms = left_terms + right_terms, class_terms
     cdef double counted = sweep.counted, allowed = sweep.allowed
     cdef double* masses = sweep.masses
-    cdef const double* whole_terms = WHOLE_TERMS
+    cdef const double* whole_terms = XLOGX_TABLE
     cdef double least = INFINITY, weight, cut_mass, lighter, class_left
     cdef double penalty[2]
     penalty[0], penalty[1] = INFINITY, 0.0
@@ -172,7 +172,7 @@ cdef inline double sweep_cuts(
             left_terms += weight * (2 * class_left - weight)
             right_terms -= weight * (2 * (sides.total - class_left) + weight)
             cut_mass = (
-                gini_mass(left, left_terms) + gini_mass(total - left, right_terms)
+                weighted_gini(left, left_terms) + weighted_gini(total - left, right_terms)
             )
         lighter = smaller(left, total - left)
         is_cut = rank_at(source, position) != rank_at(source, position + 1)
@@ -199,9 +199,9 @@ cdef inline double sweep_unweighted(
             else last - first
         )
     least_side = whole_above(sweep.allowed)
-    cdef const double* steps = WHOLE_STEPS
-    cdef const double* left_terms = &WHOLE_TERMS[1]
-    cdef const double* right_terms = &WHOLE_TERMS[length - 1]
+    cdef const double* steps = XLOGX_STEPS
+    cdef const double* left_terms = &XLOGX_TABLE[1]
+    cdef const double* right_terms = &XLOGX_TABLE[length - 1]
     cdef double* masses = sweep.masses
     cdef double terms = sweep.left_terms + sweep.right_terms, least = INFINITY, cut_mass
     cdef double penalty[2]

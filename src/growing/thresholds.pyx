@@ -2,9 +2,9 @@
 
 from libc.math cimport INFINITY, fabs, ldexp
 
-from sklearn_c45._kernels.comparing cimport larger
-from sklearn_c45._kernels.dataset cimport BINS, SPARSE_LIST, Feature
-from sklearn_c45._kernels.table cimport Column, value_at
+from sklearn_c45._kernels.basics.tolerances cimport larger
+from sklearn_c45._kernels.data.dataset cimport BINS, SPARSE_LIST, Feature
+from sklearn_c45._kernels.data.table cimport ColumnData, value_at
 
 cdef enum:
     SEARCHES_AT_ONCE = 32  # each step misses the cache, so steps are taken side by side
@@ -12,7 +12,7 @@ cdef enum:
 cdef struct Search:
     const Gap* gap
     const Feature* feature
-    const Column* column
+    const ColumnData* column
     double middle
     double slack  # a value this near the middle is settled in single precision
     int32_t first, count  # the last acceptable value, if any, is among these
@@ -33,42 +33,42 @@ cdef inline bint accepts(const Search* search, double value) noexcept nogil:
 
 
 cdef inline double value_of(
-    Sample sample, const Search* search, int32_t position
+    WeightedDataset data, const Search* search, int32_t position
 ) noexcept nogil:
     if search.feature.layout == BINS:
         return search.feature.values[position]
     cdef int32_t id = search.feature.entries.ids[position]
-    return value_at(search.column, sample.dataset.rows[id])
+    return value_at(search.column, data.dataset.rows[id])
 
 
 cdef inline bint takes_part(
-    Sample sample, const Feature* feature, int32_t position
+    WeightedDataset data, const Feature* feature, int32_t position
 ) noexcept nogil:
     if feature.layout == BINS:
-        return sample.has_bin[feature.first_bin + position]
-    return sample.takes_part[feature.entries.ids[position]]
+        return data.has_bin[feature.first_bin + position]
+    return data.takes_part[feature.entries.ids[position]]
 
 
-cdef bint has_zero(Sample sample, const Feature* sparse) noexcept nogil:
+cdef bint has_zero(WeightedDataset data, const Feature* sparse) noexcept nogil:
     cdef int32_t position, n_listed = 0
     for position in range(sparse.length):
-        n_listed += takes_part(sample, sparse, position)
-    return n_listed < sample.n_cases
+        n_listed += takes_part(data, sparse, position)
+    return n_listed < data.n_cases
 
 
-cdef double finish(Sample sample, const Search* search) noexcept nogil:
+cdef double finish(WeightedDataset data, const Search* search) noexcept nogil:
     """Return the threshold, given the last acceptable value of any row."""
     cdef int32_t position = search.first
     cdef double threshold = search.gap.low, value
-    while position >= 0 and not takes_part(sample, search.feature, position):
+    while position >= 0 and not takes_part(data, search.feature, position):
         position -= 1
     if position >= 0:
-        value = value_of(sample, search, position)
+        value = value_of(data, search, position)
         if accepts(search, value):
             threshold = larger(value, threshold)
     if (
         search.feature.layout == SPARSE_LIST and threshold < 0
-        and accepts(search, 0.0) and has_zero(sample, search.feature)
+        and accepts(search, 0.0) and has_zero(data, search.feature)
     ):
         return 0.0
     return threshold + 0.0
@@ -81,7 +81,7 @@ cdef double midpoint(const Gap* gap, bint float32) noexcept nogil:
 
 
 cdef int place_thresholds(
-    Tree tree, vector[Gap]& gaps, Sample sample, const Settings* settings
+    Tree tree, vector[Gap]& gaps, WeightedDataset data, const Settings* settings
 ) except -1 nogil:
     cdef Search searches[SEARCHES_AT_ONCE]
     cdef Search* search
@@ -103,8 +103,8 @@ cdef int place_thresholds(
             search.slack = ldexp(larger(fabs(gap.low), fabs(gap.high)), -50)
             if settings.j48 or search.slack == INFINITY:
                 search.slack = -1
-            search.feature = &sample.dataset.features[feature]
-            search.column = &sample.dataset.table.columns[feature]
+            search.feature = &data.dataset.features[feature]
+            search.column = &data.dataset.table.columns[feature]
             search.first = 0
             search.count = search.feature.length + search.feature.values.size()
         goes_on = True
@@ -114,12 +114,12 @@ cdef int place_thresholds(
                 search = &searches[index]
                 half = search.count >> 1
                 search.first += half * accepts(
-                    search, value_of(sample, search, search.first + half)
+                    search, value_of(data, search, search.first + half)
                 )
                 search.count -= half
                 goes_on |= search.count > 1
         for index in range(count):
             search = &searches[index]
-            tree.nodes[search.gap.node].threshold = finish(sample, search)
+            tree.nodes[search.gap.node].threshold = finish(data, search)
         start += count
     return 0

@@ -9,11 +9,11 @@ side whose categories it is mostly found in.
 from libc.math cimport INFINITY, rint
 from libcpp.algorithm cimport sort
 
-from sklearn_c45._kernels.cases cimport is_tabled
-from sklearn_c45._kernels.categories cimport Category, split_information
-from sklearn_c45._kernels.comparing cimport at_least, larger, least_to_reach, smaller
-from sklearn_c45._kernels.information cimport mass_of, term_of
-from sklearn_c45._kernels.tree cimport GROUPED
+from sklearn_c45._kernels.growing.cases cimport is_tabled
+from sklearn_c45._kernels.growing.categories cimport Category, split_information
+from sklearn_c45._kernels.basics.tolerances cimport at_least, larger, least_to_reach, smaller
+from sklearn_c45._kernels.basics.impurity cimport weighted_impurity, impurity_term
+from sklearn_c45._kernels.model.tree cimport GROUPED
 
 # Scores are rounded to this many steps, so that rounding errors do not settle ties.
 cdef double SCORE_STEPS = 1 << 24
@@ -95,16 +95,16 @@ cdef double sweep(
             label = category.cells[index].label
             before, known = ordering.sums[label], column.known[label]
             after = ordering.sums[label] = before + category.cells[index].weight
-            left_terms += term_of(after, gini, tabled) - term_of(before, gini, tabled)
-            right_terms += term_of(known - after, gini, tabled)
-            right_terms -= term_of(known - before, gini, tabled)
+            left_terms += impurity_term(after, gini, tabled) - impurity_term(before, gini, tabled)
+            right_terms += impurity_term(known - after, gini, tabled)
+            right_terms -= impurity_term(known - before, gini, tabled)
         left += category.weight
         right = larger(column.known_weight - left, 0.0)
         ordering.masses[position] = INFINITY
         if n_large + (left >= least) + (right >= least) >= 2:
             ordering.masses[position] = (
-                mass_of(left, left_terms, gini, tabled)
-                + mass_of(right, right_terms, gini, tabled)
+                weighted_impurity(left, left_terms, gini, tabled)
+                + weighted_impurity(right, right_terms, gini, tabled)
             )
             best = smaller(best, ordering.masses[position])
     for position in range(column.cases.classes.size()):
@@ -113,8 +113,8 @@ cdef double sweep(
 
 
 cdef int offer_two_groups(
-    Ordering* ordering, const Breakdown* column, const Settings* settings, Offer* offer,
-    vector[Route]& routes,
+    Ordering* ordering, const Breakdown* column, const Settings* settings, Split* split,
+    vector[CategoryBranch]& routes,
 ) except -1 nogil:
     """Offer the best cut. The test lists the lighter group; all others go together."""
     cdef size_t position, n_categories = column.categories.size()
@@ -148,10 +148,10 @@ cdef int offer_two_groups(
         )
     for position in range(n_categories):
         if ordering.listed[position]:
-            routes.push_back(Route(column.categories[position].cells.rank, 0))
-    offer.kind, offer.n_listed = GROUPED, 1
-    offer.gain = (column.mass_apart - ordering.masses[cut]) / column.cases.weight
-    offer.split_information = split_information(
-        column, term_of(left, False) + term_of(right, False)
+            routes.push_back(CategoryBranch(column.categories[position].cells.rank, 0))
+    split.kind, split.n_listed = GROUPED, 1
+    split.gain = (column.mass_apart - ordering.masses[cut]) / column.cases.weight
+    split.split_information = split_information(
+        column, impurity_term(left, False) + impurity_term(right, False)
     )
     return 0

@@ -10,21 +10,21 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.comparing cimport larger, smaller
-from sklearn_c45._kernels.table cimport UNREAD, Table
-from sklearn_c45._kernels.tree cimport (
-    BINARY, LEAF, THRESHOLD, Node, Tally, Tree, absent_key, add_probabilities,
+from sklearn_c45._kernels.basics.tolerances cimport larger, smaller
+from sklearn_c45._kernels.data.table cimport UNREAD, Table
+from sklearn_c45._kernels.model.tree cimport (
+    BINARY, LEAF, THRESHOLD, Node, ClassWeight, Tree, absent_key, add_probabilities,
     smoothed_total,
 )
-from sklearn_c45._kernels.walk cimport Step, Walk, Walker, new_walk, widened
+from sklearn_c45._kernels.predicting.traversal cimport Step, Traversal, RowCursor, new_traversal, widened
 
-from sklearn_c45._threads import run_in_slices
+from sklearn_c45._utils.threads import run_in_slices
 
 cdef enum:
     CELLS_FOR_A_TREE = 1 << 15  # the block stays in the second-level cache
     ROWS_FOR_MANY_TREES = 16384  # each tree is fetched once for a block
-    MOST_BLOCK_CELLS = 1 << 20
-    MOST_DENSE_CLASSES = 8
+    MAX_BLOCK_CELLS = 1 << 20
+    MAX_DENSE_CLASSES = 8
     FEW_TREES = 4
     ROWS_FOR_A_THREAD = 16384  # of one tree; fewer are done before a thread starts
 
@@ -51,7 +51,7 @@ cdef inline Py_ssize_t most_probable(
 
 
 cdef void drop_decided(
-    Walk walk, const double* block, Py_ssize_t n_classes, double safe_lead
+    Traversal walk, const double* block, Py_ssize_t n_classes, double safe_lead
 ) noexcept nogil:
     """Keep active only the rows whose leading class may yet be caught."""
     cdef Py_ssize_t index, label, row, n_kept = 0
@@ -69,13 +69,13 @@ cdef void drop_decided(
 
 cdef int32_t verdict_of(Tree tree, const Node* leaf) noexcept nogil:
     """Return the most probable class at a leaf, which on a tie may not be its label."""
-    cdef const Tally* tallies = &tree.tallies[leaf.first_tally]
+    cdef const ClassWeight* tallies = &tree.class_weights[leaf.first_class_weight]
     cdef double most = 0.0, slack = tree.tolerance * smoothed_total(tree, leaf)
     cdef int32_t index
-    for index in range(leaf.n_tallies):
+    for index in range(leaf.n_class_weights):
         most = larger(most, tallies[index].weight)
     if most <= slack:  # the smoothing drowns the leaf's own weights
-        return tree.tallies[0].label
+        return tree.class_weights[0].label
     index = 0
     while tallies[index].weight < most - slack:
         index += 1
@@ -92,7 +92,7 @@ cdef inline bint is_plain_binary(Tree tree, const Node* node) noexcept nogil:
     )
 
 
-def leaf_verdicts(Tree tree not None):
+def node_classes(Tree tree not None):
     """Return the class that each node predicts for a row that reaches it alone."""
     cdef int32_t[::1] verdicts = np.empty(tree.nodes.size(), np.int32)
     cdef size_t node
@@ -152,12 +152,12 @@ cdef class Predictor:
             narrow = float32
         cdef Member member
         with nogil:
-            if self.n_classes <= MOST_DENSE_CLASSES:
+            if self.n_classes <= MAX_DENSE_CLASSES:
                 self.dense.resize(n_nodes * self.n_classes)
             for member in self.members:
                 self._lay_out(<Tree>member.tree, member.weight, slots, narrow)
         cdef Py_ssize_t width = self.n_classes + self.features.size()
-        self.block = min(ROWS_FOR_MANY_TREES, 1 + MOST_BLOCK_CELLS // width)
+        self.block = min(ROWS_FOR_MANY_TREES, 1 + MAX_BLOCK_CELLS // width)
         if len(self.trees) == 1:
             self.block = min(self.block, max(256, CELLS_FOR_A_TREE // width))
 
@@ -175,7 +175,7 @@ cdef class Predictor:
                     tree, &node, weight, &self.dense[self.steps.size() * self.n_classes]
                 )
             if is_plain_binary(tree, &node):
-                step.pivot = tree.routes[node.first_route].category
+                step.pivot = tree.categories[node.first_category].category
                 step.by_category = True
             elif node.kind == THRESHOLD:
                 step.pivot = node.threshold
@@ -186,8 +186,8 @@ cdef class Predictor:
             self.steps.push_back(step)
             if self.dense.empty():
                 self.sole_classes.push_back(
-                    tree.tallies[node.first_tally].label
-                    if node.n_tallies == 1 and not tree.smoothing else -1
+                    tree.class_weights[node.first_class_weight].label
+                    if node.n_class_weights == 1 and not tree.smoothing else -1
                 )
             if self.members.size() == 1:
                 self.verdicts.push_back(verdict_of(tree, &node))
@@ -252,16 +252,16 @@ cdef class Predictor:
         result = np.full(table.n_rows, -1, np.intp)
         return self._run(_fill_sole_leaves, table, result, n_threads)
 
-    cdef inline int _start(self, Walk walk, const Member* member) except -1 nogil:
+    cdef inline int _start(self, Traversal walk, const Member* member) except -1 nogil:
         return walk.start(<Tree>member.tree, &self.steps[member.first_node])
 
     cdef inline Py_ssize_t _advance(
-        self, Walk walk, const Member* member
+        self, Traversal walk, const Member* member
     ) except -1 nogil:
         return walk.advance(<Tree>member.tree, &self.steps[member.first_node])
 
     cdef inline void _add(
-        self, const Member* member, const Walker* arrival, double* block
+        self, const Member* member, const RowCursor* arrival, double* block
     ) noexcept nogil:
         cdef double* probabilities = block + arrival.row * self.n_classes
         cdef const double* leaf
@@ -280,7 +280,7 @@ cdef class Predictor:
         for label in range(self.n_classes):
             probabilities[label] += arrival.weight * leaf[label]
 
-    cdef int _add_trees(self, Walk walk, double* block, bint in_full) except -1 nogil:
+    cdef int _add_trees(self, Traversal walk, double* block, bint in_full) except -1 nogil:
         """Add up the probabilities; unless in full, only until the class is sure."""
         cdef Member member
         cdef Py_ssize_t index
@@ -297,10 +297,10 @@ cdef class Predictor:
         return 0
 
     cdef int _classify_by_one_tree(
-        self, Walk walk, double* block, Py_ssize_t* classes
+        self, Traversal walk, double* block, Py_ssize_t* classes
     ) except -1 nogil:
         """Give whole rows their leaf's class, and the others probabilities."""
-        cdef const Walker* arrival
+        cdef const RowCursor* arrival
         cdef Py_ssize_t index
         self._start(walk, &self.members[0])
         while walk.n_waiting:
@@ -317,7 +317,7 @@ def _fill_probabilities(
     Predictor self, Table table, double[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Walk walk = new_walk(table, &self.features, self.members.size() > FEW_TREES)
+    cdef Traversal walk = new_traversal(table, &self.features, self.members.size() > FEW_TREES)
     cdef double* block
     cdef Py_ssize_t index
     with nogil:
@@ -335,7 +335,7 @@ def _fill_classes(
     Predictor self, Table table, Py_ssize_t[::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Walk walk = new_walk(table, &self.features, self.members.size() > FEW_TREES)
+    cdef Traversal walk = new_traversal(table, &self.features, self.members.size() > FEW_TREES)
     cdef vector[double] block
     cdef double* probabilities
     cdef Py_ssize_t row
@@ -363,8 +363,8 @@ def _fill_sole_leaves(
     Predictor self, Table table, Py_ssize_t[::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Walk walk = new_walk(table, &self.features, False)
-    cdef Walker arrival
+    cdef Traversal walk = new_traversal(table, &self.features, False)
+    cdef RowCursor arrival
     cdef Py_ssize_t index
     with nogil:
         while start < stop:
@@ -382,9 +382,9 @@ def _fill_leaves(
     Predictor self, Table table, Py_ssize_t[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Walk walk = new_walk(table, &self.features, self.members.size() > FEW_TREES)
+    cdef Traversal walk = new_traversal(table, &self.features, self.members.size() > FEW_TREES)
     cdef vector[double] heaviest
-    cdef Walker arrival
+    cdef RowCursor arrival
     cdef Py_ssize_t* leaf
     cdef Py_ssize_t index
     cdef size_t member

@@ -3,8 +3,8 @@
 from libc.stdint cimport int32_t, uint8_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.comparing cimport at_least
-from sklearn_c45._kernels.tree cimport LEAF, Node, Tree, errors_of
+from sklearn_c45._kernels.basics.tolerances cimport at_least
+from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree, errors_of
 
 
 def collapse(Tree tree not None):

@@ -19,19 +19,19 @@ from libc.stdint cimport int32_t, int64_t
 from libcpp.algorithm cimport copy, sort, swap_ranges
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.cases cimport is_whole
-from sklearn_c45._kernels.comparing cimport at_least, larger, smaller
-from sklearn_c45._kernels.crew cimport Crew, can_help
-from sklearn_c45._kernels.estimates cimport Confidence, estimated_errors
-from sklearn_c45._kernels.raising cimport Trial
-from sklearn_c45._kernels.rerouting cimport (
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.growing.cases cimport is_whole
+from sklearn_c45._kernels.basics.tolerances cimport at_least, larger, smaller
+from sklearn_c45._kernels.basics.worker_pool cimport WorkerPool, has_idle_worker
+from sklearn_c45._kernels.pruning.estimates cimport Confidence, estimated_errors
+from sklearn_c45._kernels.pruning.raising cimport Trial
+from sklearn_c45._kernels.pruning.rerouting cimport (
     Account, Mover, Rerouter, bound_placed, finish_tree, sort_by_branch,
 )
-from sklearn_c45._kernels.sample cimport Sample, weight_of
-from sklearn_c45._kernels.tallying cimport Tallier, add, add_node, prepare, take
-from sklearn_c45._kernels.tree cimport (
-    LEAF, Node, Tally, Tree, errors_of, heaviest_class, make_leaf,
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset, weight_of
+from sklearn_c45._kernels.pruning.class_sums cimport Tallier, add, add_node, prepare, take
+from sklearn_c45._kernels.model.tree cimport (
+    LEAF, Node, ClassWeight, Tree, errors_of, heaviest_class, make_leaf,
 )
 
 cdef double PREFERENCE = 0.1  # the errors that a simpler tree is forgiven
@@ -40,7 +40,7 @@ MOVERS_IN_A_BLOCK = 4096
 cdef enum:
     # A branch is not raised if more tests than this, on one path through it, share out
     # cases. A trial sends those cases down again, so a long chain takes cubic time.
-    MOST_SPREADING_TESTS = 64
+    MAX_SPREADING_TESTS = 64
 
 cdef struct Range:
     size_t start
@@ -66,7 +66,7 @@ cdef struct Unknown:
 
 @cython.final
 cdef class Pruner:
-    cdef Crew crew
+    cdef WorkerPool workers
     cdef list away  # the branches that other threads have: node, pruner and future
     cdef Range root
     cdef Rerouter rerouter
@@ -89,36 +89,36 @@ cdef class Pruner:
     cdef Tallier tallier
 
     def __cinit__(
-        self, Tree tree, int32_t root, Sample sample, Confidence confidence,
-        bint raising, Crew crew,
+        self, Tree tree, int32_t root, WeightedDataset data, Confidence confidence,
+        bint raising, WorkerPool workers,
     ):
-        self.crew, self.away, self.block = crew, [], MOVERS_IN_A_BLOCK
-        self.rerouter = Rerouter(tree, root, sample)
+        self.workers, self.away, self.block = workers, [], MOVERS_IN_A_BLOCK
+        self.rerouter = Rerouter(tree, root, data)
         self.tree, self.confidence = self.rerouter.tree, confidence
-        self.labels = &sample.dataset.labels[0]
+        self.labels = &data.dataset.labels[0]
         if raising:
             self.trial = Trial(self.rerouter, confidence)
         prepare(&self.tallier, tree.n_classes)
 
     cdef int provide_weights(self) except -1 nogil:
-        self.own_weights.provide(self.rerouter.sample.dataset.n_rows)
+        self.own_weights.ensure_size(self.rerouter.data.dataset.n_rows)
         self.weights = self.own_weights.data()
         return 0
 
-    cdef int take_sample(self, Sample sample, const int32_t* order) except -1 nogil:
-        cdef int32_t row, count = sample.n_cases
+    cdef int take_sample(self, WeightedDataset data, const int32_t* order) except -1 nogil:
+        cdef int32_t row, count = data.n_cases
         cdef bint whole = True
         cdef Node node
         self.provide_weights()
-        self.rows.provide(count)
+        self.rows.ensure_size(count)
         copy(<int32_t*>order, <int32_t*>order + count, self.rows.data())
-        for row in range(sample.dataset.n_rows):
-            self.weights[row] = weight_of(sample, row)
+        for row in range(data.dataset.n_rows):
+            self.weights[row] = weight_of(data, row)
             whole &= is_whole(self.weights[row])
-        self.unweighted = whole and sample.weight == count
+        self.unweighted = whole and data.weight == count
         self.all_known = True
         for node in self.tree.nodes:
-            if node.kind != LEAF and sample.dataset.features[node.feature].has_unknown:
+            if node.kind != LEAF and data.dataset.features[node.feature].has_unknown:
                 self.all_known = False
         self.charges_rise = (
             whole and self.all_known or self.confidence.log_factor >= log(0.05)
@@ -134,13 +134,13 @@ cdef class Pruner:
 
     cdef int hand_over(self, int32_t index, const Range* cases) except -1 with gil:
         cdef Pruner other = Pruner(
-            self.tree, index, self.rerouter.sample, self.confidence,
-            self.trial is not None, self.crew,
+            self.tree, index, self.rerouter.data, self.confidence,
+            self.trial is not None, self.workers,
         )
         other.unweighted, other.charges_rise = self.unweighted, self.charges_rise
         other.all_known = self.all_known
         other.root = Range(0, cases.count, cases.count, cases.fractional, cases.placed)
-        other.rows.provide(cases.count)
+        other.rows.ensure_size(cases.count)
         cdef int32_t* rows = &self.rows[cases.start]
         copy(rows, rows + cases.count, other.rows.data())
         cdef int32_t row
@@ -149,7 +149,7 @@ cdef class Pruner:
             other.provide_weights()
             for row in rows[:cases.count]:
                 other.weights[row] = self.weights[row]
-        self.away.append((index, other, self.crew.start(other.run)))
+        self.away.append((index, other, self.workers.start(other.run)))
         return 0
 
     cdef int take_back(self) except -1 with gil:
@@ -157,7 +157,7 @@ cdef class Pruner:
         cdef Pruner other
         cdef int32_t index, position
         index, other, future = self.away.pop()
-        self.crew.wait_for(future)
+        self.workers.wait_for(future)
         self.tree.graft(index, other.tree)
         cdef Account account
         for position in range(<int32_t>other.tree.nodes.size()):
@@ -266,8 +266,8 @@ cdef class Pruner:
         part.count = n_known + n_unknown
         part.fractional |= n_unknown > 0
         cdef bint may_go_away = branch != frame.largest and (
-            16 * <int64_t>part.count >= self.crew.least_work
-            and part.count >= self.rerouter.sample.n_cases // 256
+            16 * <int64_t>part.count >= self.workers.least_work
+            and part.count >= self.rerouter.data.n_cases // 256
         )
         # Whether or not it goes, the order of additions must then stay the same.
         cdef bint is_copied = may_go_away or branch != frame.largest and n_unknown > 0
@@ -293,7 +293,7 @@ cdef class Pruner:
         self.share_unknowns(frame, self.rerouter.accounts[child].known / frame.known)
         if (
             may_go_away
-            and can_help(self.crew, 16 * <int64_t>part.count)
+            and has_idle_worker(self.workers, 16 * <int64_t>part.count)
             and not self.rerouter.accounts[child].count
         ):
             frame.n_away += 1
@@ -324,7 +324,7 @@ cdef class Pruner:
         if (
             self.trial is not None
             and self.tree.nodes[largest].kind != LEAF  # or raising would be cutting
-            and self.rerouter.accounts[largest].n_spreading <= MOST_SPREADING_TESTS
+            and self.rerouter.accounts[largest].n_spreading <= MAX_SPREADING_TESTS
         ):
             as_raised = self.try_raising(&frame, largest, as_subtree + PREFERENCE)
         else:
@@ -360,7 +360,7 @@ cdef class Pruner:
         cdef bint any_unknown = self.clock > since
         cdef double estimate = 0.0, give_up = to_beat * (1 + 1e-5) + 1e-5
         self.trial.begin(largest)
-        self.trial.movers.provide(frame.cases.count if any_unknown else block)
+        self.trial.movers.ensure_size(frame.cases.count if any_unknown else block)
         cdef Mover* movers = self.trial.movers.data()
         while True:
             count = min(block, n_others - n_sent)
@@ -388,39 +388,39 @@ cdef class Pruner:
         cdef double tolerance = self.tree.tolerance, weight, most = 0.0, own = -1.0
         cdef int32_t index, label
         # An empty leaf may share its tallies with others.
-        if node.weight == 0 or node.n_tallies < tallier.n_met:
-            node.first_tally = self.tree.tallies.size()
-            self.tree.tallies.resize(node.first_tally + tallier.n_met)
-        cdef Tally* tallies = &self.tree.tallies[node.first_tally]
-        node.n_tallies, node.weight = tallier.n_met, 0.0
+        if node.weight == 0 or node.n_class_weights < tallier.n_met:
+            node.first_class_weight = self.tree.class_weights.size()
+            self.tree.class_weights.resize(node.first_class_weight + tallier.n_met)
+        cdef ClassWeight* tallies = &self.tree.class_weights[node.first_class_weight]
+        node.n_class_weights, node.weight = tallier.n_met, 0.0
         sort(tallier.labels.begin(), tallier.labels.begin() + tallier.n_met)
         for index in range(tallier.n_met):
             label = tallier.labels[index]
             weight = take(tallier, label)
-            tallies[index] = Tally(weight, label)
+            tallies[index] = ClassWeight(weight, label)
             node.weight += weight
             most = larger(most, weight)
             if label == node.label:
                 own = weight
         tallier.n_met = 0
         if self.confidence.j48 or not at_least(own, most, tolerance):
-            node.label = heaviest_class(tallies, node.n_tallies, tolerance)
+            node.label = heaviest_class(tallies, node.n_class_weights, tolerance)
         weight = errors_of(self.tree, node)
         return estimated_errors(&self.confidence, node.weight, weight)
 
 
 def prune_by_estimates(
-    Tree tree not None, Sample sample not None, const int32_t[::1] order not None,
+    Tree tree not None, WeightedDataset data not None, const int32_t[::1] order not None,
     Confidence confidence, bint raising, Py_ssize_t n_threads=1,
 ):
     """Return the pruned tree. The sample and the order must be those of its growth."""
-    if order.shape[0] != sample.n_cases:
+    if order.shape[0] != data.n_cases:
         raise ValueError("The order is not that of the sample.")
-    tree.check_table(sample.dataset.table)
-    cdef Crew crew = Crew(n_threads)
-    cdef Pruner pruner = Pruner(tree, 0, sample, confidence, raising, crew)
-    pruner.take_sample(sample, &order[0])
-    crew.run(pruner.run)
+    tree.check_table(data.dataset.table)
+    cdef WorkerPool workers = WorkerPool(n_threads)
+    cdef Pruner pruner = Pruner(tree, 0, data, confidence, raising, workers)
+    pruner.take_sample(data, &order[0])
+    workers.run(pruner.run)
     finish_tree(pruner.rerouter, confidence.j48)
     return pruner.tree.ordered(NULL)
 

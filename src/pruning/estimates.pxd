@@ -2,7 +2,7 @@
 
 from libc.math cimport expm1, sqrt
 
-from sklearn_c45._kernels.comparing cimport at_least, larger
+from sklearn_c45._kernels.basics.tolerances cimport at_least, larger
 
 # Python passes it as a dict with these keys.
 cdef struct Confidence:

@@ -6,8 +6,8 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.comparing cimport at_least, larger
-from sklearn_c45._kernels.tree cimport LEAF, Node, Tree, errors_of
+from sklearn_c45._kernels.basics.tolerances cimport at_least, larger
+from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree, errors_of
 
 
 def within_standard_error(Tree tree not None):

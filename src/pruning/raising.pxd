@@ -1,11 +1,11 @@
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.estimates cimport Confidence
-from sklearn_c45._kernels.rerouting cimport Mover, Rerouter
-from sklearn_c45._kernels.tallying cimport Tallier
-from sklearn_c45._kernels.tree cimport Tally
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.pruning.estimates cimport Confidence
+from sklearn_c45._kernels.pruning.rerouting cimport Mover, Rerouter
+from sklearn_c45._kernels.pruning.class_sums cimport Tallier
+from sklearn_c45._kernels.model.tree cimport ClassWeight
 
 # The movers bound for a node: a range with known values, and shares of another.
 cdef struct Delivery:
@@ -18,7 +18,7 @@ cdef struct Delivery:
 
 # A leaf, with the movers that earlier blocks brought it.
 cdef struct Visit:
-    vector[Tally] tallies
+    vector[ClassWeight] tallies
     double charge
 
 

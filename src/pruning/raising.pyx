@@ -12,11 +12,11 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memmove
 
-from sklearn_c45._kernels.comparing cimport larger
-from sklearn_c45._kernels.estimates cimport estimated_errors
-from sklearn_c45._kernels.rerouting cimport Account, sort_by_branch
-from sklearn_c45._kernels.tallying cimport add, add_node, prepare, take
-from sklearn_c45._kernels.tree cimport LEAF, Node
+from sklearn_c45._kernels.basics.tolerances cimport larger
+from sklearn_c45._kernels.pruning.estimates cimport estimated_errors
+from sklearn_c45._kernels.pruning.rerouting cimport Account, sort_by_branch
+from sklearn_c45._kernels.pruning.class_sums cimport add, add_node, prepare, take
+from sklearn_c45._kernels.model.tree cimport LEAF, Node
 
 
 cdef int gather(Trial self, Delivery* delivery) except -1 nogil:
@@ -53,7 +53,7 @@ cdef int charge_leaf(
     cdef Visit* visit = NULL
     cdef double weight, total = 0.0, most = 0.0
     cdef int32_t index
-    cdef Tally tally
+    cdef ClassWeight tally
     if account.visit >= self.first_visit:
         visit = &self.visits[account.visit - self.first_visit]
         for tally in visit.tallies:
@@ -74,7 +74,7 @@ cdef int charge_leaf(
         total += weight
         most = larger(most, weight)
         if more_follow:
-            visit.tallies[index] = Tally(weight, tallier.labels[index])
+            visit.tallies[index] = ClassWeight(weight, tallier.labels[index])
     tallier.n_met = 0
     cdef double charge = estimated_errors(&self.confidence, total, total - most)
     self.estimate += charge

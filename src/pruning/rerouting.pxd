@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.sample cimport Sample
-from sklearn_c45._kernels.table cimport Table
-from sklearn_c45._kernels.tree cimport Tree
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
+from sklearn_c45._kernels.data.table cimport Table
+from sklearn_c45._kernels.model.tree cimport Tree
 
 # What pruning remembers of a node's latest cases.
 cdef struct Account:
@@ -30,7 +30,7 @@ ctypedef fused Item:
 
 cdef class Rerouter:
     cdef Tree tree
-    cdef Sample sample
+    cdef WeightedDataset data
     cdef Table table
     cdef vector[Account] accounts  # by node
     cdef vector[int32_t] bounds

@@ -9,18 +9,18 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 from libcpp.algorithm cimport sort, unique
 
-from sklearn_c45._kernels.dataset cimport BINS, MOST_CODES, Feature
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.table cimport Column, value_at
-from sklearn_c45._kernels.tree cimport (
-    MULTIWAY, SPREAD, THRESHOLD, Node, Route, branch_of, other_branch,
+from sklearn_c45._kernels.data.dataset cimport BINS, MAX_CODES, Feature
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.data.table cimport ColumnData, value_at
+from sklearn_c45._kernels.model.tree cimport (
+    MULTIWAY, ALL_BRANCHES, THRESHOLD, Node, CategoryBranch, branch_of, other_branch,
 )
 
 
 @cython.final
 cdef class Rerouter:
-    def __cinit__(self, Tree tree not None, int32_t root, Sample sample not None):
-        self.sample, self.table = sample, sample.dataset.table
+    def __cinit__(self, Tree tree not None, int32_t root, WeightedDataset data not None):
+        self.data, self.table = data, data.dataset.table
         self.tree = tree.ordered(NULL, root)
         self.accounts.resize(self.tree.nodes.size())
 
@@ -48,23 +48,23 @@ cdef int widen(Rerouter self, int32_t index) except -1 nogil:
         unique(self.newcomers.begin(), self.newcomers.end()) - self.newcomers.begin()
     )
     cdef Node* node = &self.tree.nodes[index]
-    node.first_child, node.first_route = self.tree.nodes.size(), self.tree.routes.size()
+    node.first_child, node.first_category = self.tree.nodes.size(), self.tree.categories.size()
     node.n_children += n_new
-    node.n_routes += n_new
+    node.n_categories += n_new
     cdef int32_t branch, category, source, n_old = 0
-    for branch in range(old.n_routes + n_new):
-        if n_old < old.n_routes:
-            category = self.tree.routes[old.first_route + n_old].category
-        if n_old < old.n_routes and (
+    for branch in range(old.n_categories + n_new):
+        if n_old < old.n_categories:
+            category = self.tree.categories[old.first_category + n_old].category
+        if n_old < old.n_categories and (
             branch - n_old == n_new or category < self.newcomers[branch - n_old]
         ):
             source = n_old
             n_old += 1
         else:
             category, source = self.newcomers[branch - n_old], other_branch(&old)
-        self.tree.routes.push_back(Route(category, branch))
+        self.tree.categories.push_back(CategoryBranch(category, branch))
         copy_node(self, old.first_child + source)
-    for branch in range(old.n_routes, old.n_children):
+    for branch in range(old.n_categories, old.n_children):
         copy_node(self, old.first_child + branch)
     return 0
 
@@ -76,13 +76,13 @@ cdef const double* read_values(
 
     In a loop of their own, many more of these reads can wait for memory at once.
     """
-    cdef const Feature* feature = &self.sample.dataset.features[index]
-    cdef Column column = self.table.columns[index]
+    cdef const Feature* feature = &self.data.dataset.features[index]
+    cdef ColumnData column = self.table.columns[index]
     cdef const uint8_t* codes = feature.codes
-    cdef const double* value_of_code = self.sample.dataset.bin_values.data()
+    cdef const double* value_of_code = self.data.dataset.bin_values.data()
     value_of_code += feature.first_bin
     cdef Py_ssize_t position
-    self.values.provide(count + 1)
+    self.values.ensure_size(count + 1)
     cdef double* values = self.values.data()
     if feature.layout == BINS:
         for position in range(count):
@@ -118,22 +118,22 @@ cdef int sort_by_threshold(
 
 cdef inline int32_t place_of(Tree tree, const Node* node, double value) noexcept nogil:
     cdef int32_t branch = branch_of(tree, node, value, False)
-    return node.n_children if branch == SPREAD else branch
+    return node.n_children if branch == ALL_BRANCHES else branch
 
 
 cdef int find_branches(
     Rerouter self, const Node* node, const Item* items, Py_ssize_t count
 ) except -1 nogil:
     """Find each item's branch, or the number of branches if it is to be spread."""
-    cdef const Feature* feature = &self.sample.dataset.features[node.feature]
+    cdef const Feature* feature = &self.data.dataset.features[node.feature]
     cdef const uint8_t* codes = feature.codes
     cdef const double* values
-    cdef int32_t branch_of_code[MOST_CODES + 1]
+    cdef int32_t branch_of_code[MAX_CODES + 1]
     cdef Py_ssize_t position, n_codes = feature.values.size() + 1
-    self.branches.provide(count)
+    self.branches.ensure_size(count)
     cdef int32_t* branches = self.branches.data()
     if feature.layout == BINS and count > n_codes:
-        values = &self.sample.dataset.bin_values[feature.first_bin]
+        values = &self.data.dataset.bin_values[feature.first_bin]
         for position in range(n_codes):
             branch_of_code[position] = place_of(self.tree, node, values[position])
         for position in range(count):
@@ -155,17 +155,17 @@ cdef int sort_by_branch(
     cdef const Node* node = &self.tree.nodes[index]
     cdef Item* spare
     if Item is Mover:
-        self.spare_movers.provide(2 * <size_t>count)
+        self.spare_movers.ensure_size(2 * <size_t>count)
         spare = self.spare_movers.data()
     else:
-        self.spare_rows.provide(2 * <size_t>count)
+        self.spare_rows.ensure_size(2 * <size_t>count)
         spare = self.spare_rows.data()
     poll(&self.work, 4 * <int64_t>count + node.n_children)
     self.bounds.assign(node.n_children + 3, 0)
     if node.kind == THRESHOLD:
         return sort_by_threshold(self, node, items, spare, count)
 
-    cdef const Column* column = &self.table.columns[node.feature]
+    cdef const ColumnData* column = &self.table.columns[node.feature]
     find_branches(self, node, items, count)
     cdef const int32_t* branches = self.branches.data()
     cdef int32_t* bounds = self.bounds.data()
@@ -208,16 +208,16 @@ cdef int bound_placed(Rerouter self, int32_t index) except -1 nogil:
 cdef void narrow(Rerouter self, Node* node) noexcept nogil:
     """Return a multiway test's empty leaves to the one they share, if any is left."""
     cdef Node* children = &self.tree.nodes[node.first_child]
-    cdef Route* routes = &self.tree.routes[node.first_route]
+    cdef CategoryBranch* routes = &self.tree.categories[node.first_category]
     cdef int32_t branch, n_children = 0
-    for branch in range(node.n_routes):
+    for branch in range(node.n_categories):
         if children[branch].weight > 0:
             children[n_children] = children[branch]
-            routes[n_children] = Route(routes[branch].category, n_children)
+            routes[n_children] = CategoryBranch(routes[branch].category, n_children)
             n_children += 1
-    cdef int32_t first_extra = node.n_routes
-    node.n_routes = n_children
-    if n_children == self.sample.n_categories[node.feature]:
+    cdef int32_t first_extra = node.n_categories
+    node.n_categories = n_children
+    if n_children == self.data.n_categories[node.feature]:
         node.has_other = False
         first_extra += 1
     for branch in range(first_extra, node.n_children):
@@ -244,5 +244,5 @@ cdef int finish_tree(Rerouter self, bint j48) except -1 nogil:
                 waiting.push_back(index)
             elif j48:
                 child.label = node.label
-                child.first_tally, child.n_tallies = node.first_tally, node.n_tallies
+                child.first_class_weight, child.n_class_weights = node.first_class_weight, node.n_class_weights
     return 0

@@ -9,12 +9,12 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.comparing cimport at_least
-from sklearn_c45._kernels.dataset cimport Dataset
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.paths cimport Visit, follow
-from sklearn_c45._kernels.table cimport Table
-from sklearn_c45._kernels.tree cimport LEAF, Node, Tree
+from sklearn_c45._kernels.basics.tolerances cimport at_least
+from sklearn_c45._kernels.data.dataset cimport Dataset
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.model.paths cimport Visit, follow
+from sklearn_c45._kernels.data.table cimport Table
+from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree
 
 
 def labels_of(Dataset dataset not None):

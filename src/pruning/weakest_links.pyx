@@ -15,8 +15,8 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.comparing cimport at_least, least_to_reach
-from sklearn_c45._kernels.tree cimport LEAF, Node, Tree
+from sklearn_c45._kernels.basics.tolerances cimport at_least, least_to_reach
+from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree
 
 cdef enum:
     NO_LINK = -1

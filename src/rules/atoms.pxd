@@ -2,8 +2,8 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.buffer cimport Buffer
-from sklearn_c45._kernels.rule_pool cimport Pool
+from sklearn_c45._kernels.basics.buffer cimport Buffer
+from sklearn_c45._kernels.rules.pool cimport Pool
 
 cdef struct Weights:
     double right, wrong  # of the class, and of the others

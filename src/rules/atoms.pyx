@@ -7,10 +7,10 @@ far fewer atoms than cases.
 cimport cython
 from libc.string cimport memcmp
 
-from sklearn_c45._kernels.bits cimport lowest_bit
-from sklearn_c45._kernels.covers cimport of_class, weigh
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.rule_pool cimport Word
+from sklearn_c45._kernels.rules.bits cimport lowest_bit
+from sklearn_c45._kernels.rules.covers cimport of_class, weigh
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.rules.pool cimport Word
 
 
 @cython.final
@@ -28,7 +28,7 @@ cdef class Atoms:
         self.rules.clear()
         self.starts.assign(1, 0)
         self.by_hash.clear()
-        self.listed.provide(n_rules + 1)
+        self.listed.ensure_size(n_rules + 1)
         self._sort_by_word(rules, n_rules)
         for word in range(self.pool.cases.n_words):
             if self.word_starts[word] < self.word_starts[word + 1]:
@@ -45,8 +45,8 @@ cdef class Atoms:
                 starts[word.index + 2] += 1
         for index in range(n_words):
             starts[index + 2] += starts[index + 1]
-        self.word_bits.provide(starts[n_words + 1])
-        self.word_rules.provide(starts[n_words + 1])
+        self.word_bits.ensure_size(starts[n_words + 1])
+        self.word_rules.ensure_size(starts[n_words + 1])
         for rule in range(n_rules):
             for word in self.pool.rules[rules[rule]].words:
                 self.word_bits[starts[word.index + 1]] = word.bits
@@ -111,7 +111,7 @@ cdef class Atoms:
             starts[rule + 2] += 1
         for rule in range(n_rules):
             starts[rule + 2] += starts[rule + 1]
-        self.of_rules.provide(self.rules.size())
+        self.of_rules.ensure_size(self.rules.size())
         for atom in range(<int32_t>self.weights.size()):
             for index in range(self.starts[atom], self.starts[atom + 1]):
                 rule = self.rules[index]

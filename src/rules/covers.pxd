@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.bits cimport bits_below, count_bits, take_bit
-from sklearn_c45._kernels.outcomes cimport Outcomes
-from sklearn_c45._kernels.sample cimport Sample
-from sklearn_c45._kernels.table cimport Table
+from sklearn_c45._kernels.rules.bits cimport bits_below, count_bits, take_bit
+from sklearn_c45._kernels.rules.conditions cimport Outcomes
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
+from sklearn_c45._kernels.data.table cimport Table
 
 cdef struct Extent:
     int32_t lowest, highest
@@ -22,7 +22,7 @@ cdef struct Cover:
 
 
 cdef class Cases:
-    cdef Sample sample
+    cdef WeightedDataset data
     cdef int32_t count, n_words, n_summaries
     cdef vector[int32_t] rows, labels
     cdef vector[double] weights

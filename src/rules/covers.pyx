@@ -11,21 +11,21 @@ from libc.stdint cimport uint8_t
 
 import numpy as np
 
-from sklearn_c45._kernels.bits cimport bit, bits_within
-from sklearn_c45._kernels.comparing cimport larger
-from sklearn_c45._kernels.interrupts cimport poll
-from sklearn_c45._kernels.outcomes cimport Outcome, Scale, count_cells, find_cells
-from sklearn_c45._kernels.sample cimport unit_of, weight_of
-from sklearn_c45._kernels.table cimport Column, value_at
-from sklearn_c45._kernels.tree cimport Node, Tree
+from sklearn_c45._kernels.rules.bits cimport bit, bits_within
+from sklearn_c45._kernels.basics.tolerances cimport larger
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.rules.conditions cimport Outcome, Scale, count_cells, find_cells
+from sklearn_c45._kernels.data.weighted_dataset cimport unit_of, weight_of
+from sklearn_c45._kernels.data.table cimport ColumnData, value_at
+from sklearn_c45._kernels.model.tree cimport Node, Tree
 
-from sklearn_c45._kernels.predict import Predictor
+from sklearn_c45._kernels.predicting.predict import Predictor
 
 cdef enum:
     # Weights are rounded to this many bits of their total. Every sum of them is then
     # exact, so counts can be raised and lowered in any order without drifting.
     WEIGHT_BITS = 50
-    MOST_RANGES_COMPARED = 4  # with more, each case's cell is looked up in a table
+    MAX_RANGES_COMPARED = 4  # with more, each case's cell is looked up in a table
     WORDS_KEPT = 1 << 23  # of the covers that wait for a later use
 
 
@@ -81,17 +81,17 @@ cdef object order_rows(labels, ranks):
 cdef class Cases:
     """The rows of a sample that have weight, in the order of the bit sets."""
 
-    def __cinit__(self, Tree tree not None, Sample sample not None):
-        if tree.n_classes != sample.dataset.n_classes:
+    def __cinit__(self, Tree tree not None, WeightedDataset data not None):
+        if tree.n_classes != data.dataset.n_classes:
             raise ValueError("The tree was not grown on this sample.")
-        self.sample = sample
-        leaves = Predictor([tree]).apply(sample.dataset.table, 1).ravel()
-        labels = np.asarray(sample.dataset.labels, np.int64)
+        self.data = data
+        leaves = Predictor([tree]).apply(data.dataset.table, 1).ravel()
+        labels = np.asarray(data.dataset.labels, np.int64)
         cdef const Py_ssize_t[::1] order = order_rows(labels, rank_leaves(tree)[leaves])
         cdef Py_ssize_t position
         cdef int32_t row, label
         cdef int exponent
-        frexp(sample.weight + 0.3, &exponent)  # a whole total may be a power of 2
+        frexp(data.weight + 0.3, &exponent)  # a whole total may be a power of 2
         cdef double weight, step = ldexp(1.0, exponent - WEIGHT_BITS)
         self.class_starts.resize(tree.n_classes)
         self.class_stops.resize(tree.n_classes)
@@ -99,9 +99,9 @@ cdef class Cases:
         with nogil:
             for position in range(order.shape[0]):
                 row = order[position]
-                weight, label = weight_of(sample, row), sample.dataset.labels[row]
+                weight, label = weight_of(data, row), data.dataset.labels[row]
                 if weight > 0:
-                    weight = rounded(weight, unit_of(sample, row), step)
+                    weight = rounded(weight, unit_of(data, row), step)
                     if not self.class_stops[label]:
                         self.class_starts[label] = self.rows.size()
                     self.rows.push_back(row)
@@ -122,7 +122,7 @@ cdef class Covers:
     """Makes the cover of each node's condition when a walk of the tree enters it."""
 
     def __cinit__(self, Cases cases not None, Outcomes outcomes not None):
-        cdef Table table = cases.sample.dataset.table
+        cdef Table table = cases.data.dataset.table
         cdef int32_t number
         outcomes.tree.check_table(table)
         self.cases, self.outcomes = cases, outcomes
@@ -139,7 +139,7 @@ cdef class Covers:
 
     cdef int _read_cells(self, Table table, int32_t number) except -1 nogil:
         cdef Scale* scale = &self.outcomes.scales[number]
-        cdef Column column = table.columns[scale.feature]
+        cdef ColumnData column = table.columns[scale.feature]
         cdef Cells* cells = &self.cells[number]
         cdef const int32_t* rows = self.cases.rows.data()
         cdef int32_t word, index, last = self.cases.count - 1
@@ -204,7 +204,7 @@ cdef class Covers:
         cdef int32_t n_bounds = outcome.bounds.size(), index, cell, word
         cdef vector[uint8_t] meets
         cdef uint64_t bits
-        if n_bounds <= 2 * MOST_RANGES_COMPARED:
+        if n_bounds <= 2 * MAX_RANGES_COMPARED:
             for index in range(0, n_bounds, 2):
                 self._add_range(stored.data(), cells, bounds[index], bounds[index + 1])
         else:

@@ -9,8 +9,8 @@ from math import factorial, log2
 
 import numpy as np
 
-from sklearn_c45._conditions import Relation, branch_conditions
-from sklearn_c45._kernels.tree import TestKind as Kind
+from sklearn_c45._describing.conditions import Relation, branch_conditions
+from sklearn_c45._kernels.model.tree import TestKind as Kind
 
 from .error_based import added_errors
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..._conditions import resolve_model
-from ..._extras import import_extra
+from ..._describing.conditions import resolve_model
+from ..._utils.extras import import_extra
 
 
 def export_sql(

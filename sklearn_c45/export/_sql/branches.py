@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._conditions import Condition, Relation, branch_conditions
-from ..._kernels.tree import Tree
-from ..._schema import Schema
+from ..._data.schema import Schema
+from ..._describing.conditions import Condition, Relation, branch_conditions
+from ..._kernels.model.tree import Tree
 
 # PostgreSQL raises an error if a product underflows, so smaller shares count as 0.
 _NEGLIGIBLE = 1e-100

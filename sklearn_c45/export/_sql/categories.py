@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..._inputs.cells import decode_bytes
-from ..._inputs.text import as_boolean
-from ..._schema import Category, Column, Kind
+from ..._data.raw_columns import decode_bytes
+from ..._data.schema import Category, Column, Kind
+from ..._data.text import as_boolean
 from .engines import Engine, Translated
 
 # The code of every known category that no condition names.

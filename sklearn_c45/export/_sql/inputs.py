@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..._conditions import Condition, Relation
-from ..._schema import Kind, Schema
+from ..._data.schema import Kind, Schema
+from ..._describing.conditions import Condition, Relation
 from .categories import UNNAMED, category_code
 from .engines import Engine
 

@@ -7,9 +7,9 @@ from .engines import Engine
 from .inputs import Inputs
 
 # SQLite takes at most 127 arguments.
-_MOST_ARGUMENTS = 100
+_MAX_ARGUMENTS = 100
 # PostgreSQL's limit is 1664 and SQLite's 2000; a step needs a few of its own.
-_MOST_COLUMNS = 1600
+_MAX_COLUMNS = 1600
 
 
 class Query:
@@ -86,10 +86,10 @@ class Query:
 
     def check_width(self, count: int, things: str) -> None:
         """Refuse a step with more columns than a database takes."""
-        if count + len(self.kept) > _MOST_COLUMNS:
+        if count + len(self.kept) > _MAX_COLUMNS:
             raise ValueError(
                 f"The model has {count} {things}, but a query can hold at most "
-                f"{_MOST_COLUMNS} columns, those to keep included."
+                f"{_MAX_COLUMNS} columns, those to keep included."
             )
 
     def derive(self, step: str, expressions: Sequence[str], source: str) -> str:
@@ -108,8 +108,8 @@ class Query:
         """Add ``verdict``: the earliest class within the tolerance of the best."""
         shares = terms = [f"p{label}" for label in range(n_classes)]
         while len(terms) > 1:
-            starts = range(0, len(terms), _MOST_ARGUMENTS)
-            terms = [self._greatest(terms[i : i + _MOST_ARGUMENTS]) for i in starts]
+            starts = range(0, len(terms), _MAX_ARGUMENTS)
+            terms = [self._greatest(terms[i : i + _MAX_ARGUMENTS]) for i in starts]
         enough = f"{terms[0]} - {self.engine.number(tolerance)} AS enough"
         source = self.derive("best", [*carried, *shares, enough], source)
         arms = [f"WHEN p{label} >= enough THEN {label}" for label in range(n_classes)]

@@ -8,15 +8,15 @@ limits on columns and depth, so there the tree is a table that a recursive step 
 
 import numpy as np
 
-from ..._kernels.tree import Tree
-from ..._schema import Schema
+from ..._data.schema import Schema
+from ..._kernels.model.tree import Tree
 from .branches import Branch, branches_of, leaf_probabilities
 from .inputs import Inputs
 from .query import Query
 from .walk import add_walk
 
 # On the adult data, the two forms take about as long at this size.
-MOST_FLAT_FACTORS = 300
+MAX_FLAT_FACTORS = 300
 
 
 def add_tree(query: Query, tree: Tree, schema: Schema) -> str:
@@ -24,7 +24,7 @@ def add_tree(query: Query, tree: Tree, schema: Schema) -> str:
     branches = list(branches_of(tree, schema))
     conditions = (branch.condition for branch in branches)
     inputs = Inputs(query.engine, schema, conditions, lambda j: tree.absent(j).tolist())
-    if tree.depth[tree.n_children == 0].sum() <= MOST_FLAT_FACTORS:
+    if tree.depth[tree.n_children == 0].sum() <= MAX_FLAT_FACTORS:
         source = _add_formula(query, tree, branches, inputs)
         return query.most_probable(source, tree.n_classes, tree.tolerance)
     source = add_walk(query, tree, branches, inputs)

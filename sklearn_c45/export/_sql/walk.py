@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..._conditions import Condition, Relation
-from ..._kernels.tree import Tree
+from ..._describing.conditions import Condition, Relation
+from ..._kernels.model.tree import Tree
 from .branches import Branch, leaf_probabilities
 from .engines import Engine
 from .inputs import Inputs
 from .query import Query, select
 
 # A row tries every edge of its node, so a wider test is divided into steps.
-_MOST_EDGES = 24
+_MAX_EDGES = 24
 
 
 class _Edge(NamedTuple):
@@ -91,9 +91,9 @@ def _all_edges(tree: Tree, branches: list[Branch], inputs: Inputs) -> Iterator[_
     for node, siblings in itertools.groupby(branches, attrgetter("parent")):
         edges = [edge for branch in siblings for edge in _edges(branch, tree, inputs)]
         edges.sort(key=lambda edge: -math.inf if edge.low is None else edge.low)
-        while len(edges) > _MOST_EDGES:
+        while len(edges) > _MAX_EDGES:
             groups = [
-                edges[i : i + _MOST_EDGES] for i in range(0, len(edges), _MOST_EDGES)
+                edges[i : i + _MAX_EDGES] for i in range(0, len(edges), _MAX_EDGES)
             ]
             edges = []
             for group, step in zip(groups, new_nodes, strict=False):

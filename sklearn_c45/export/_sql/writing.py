@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._base import BaseC45
-from ..._conditions import Wording, resolve_tree
+from ..._describing.conditions import Wording, resolve_tree
 from ..._rules import C45RuleClassifier
 from .engines import Engine, engine_for
 from .query import Query

@@ -4,10 +4,10 @@ import re
 import sys
 from collections.abc import Iterable
 
-from ...._schema import Kind
+from ...._data.schema import Kind
 from .portable import Engine
 
-_MOST_NAME_CHARACTERS = 64
+_MAX_NAME_CHARACTERS = 64
 
 
 class MySQL(Engine):
@@ -26,7 +26,7 @@ class MySQL(Engine):
     def fitted_name(self, name: str, suffix: str = "") -> str:
         # A name can neither hold a character of four bytes nor end in a space.
         name = re.sub("[\U00010000-\U0010ffff]", "?", name)
-        return name[: _MOST_NAME_CHARACTERS - len(suffix)].rstrip() + suffix
+        return name[: _MAX_NAME_CHARACTERS - len(suffix)].rstrip() + suffix
 
     def text(self, text: str) -> str:
         literal = super().text(text)

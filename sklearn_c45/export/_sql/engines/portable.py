@@ -7,7 +7,7 @@ import numpy as np
 import sqlglot
 from sqlglot import exp
 
-from ...._schema import Kind
+from ...._data.schema import Kind
 
 # A cast of any other text would stop the query, or give 0.
 _NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"

@@ -2,8 +2,8 @@
 
 import math
 
-from ...._inputs.messages import warn
-from ...._schema import Kind
+from ...._data.schema import Kind
+from ...._utils.messages import warn
 from .portable import Engine, ascii_lower
 
 # Some versions misread even 17 digits under 1e-83 or over 1e118. A number that far out

@@ -3,12 +3,12 @@
 import math
 import re
 
-from ...._schema import Kind
+from ...._data.schema import Kind
 from .portable import Engine, ascii_lower, numbered_arms, rounded_up
 
-_MOST_ARMS = 100
+_MAX_ARMS = 100
 _ARMS_COMPILED_TOGETHER = 8
-_MOST_NAME_BYTES = 63
+_MAX_NAME_BYTES = 63
 
 
 class Typed(Engine):
@@ -48,7 +48,7 @@ class Typed(Engine):
         return f"COALESCE({self.microseconds(time, Kind.TIME)}, {self.epoch(interval)})"
 
     def pick(self, position: str, options: list[str]) -> str:
-        if len(options) <= _MOST_ARMS:
+        if len(options) <= _MAX_ARMS:
             return super().pick(position, options)
         return f"(ARRAY[{', '.join(options)}])[{position} + 1]"
 
@@ -87,7 +87,7 @@ class PostgreSQL(Typed):
         return self.fitted_name(name)
 
     def fitted_name(self, name: str, suffix: str = "") -> str:
-        kept = name.encode()[: _MOST_NAME_BYTES - len(suffix)]
+        kept = name.encode()[: _MAX_NAME_BYTES - len(suffix)]
         return kept.decode(errors="ignore") + suffix
 
     def number(self, number: float) -> str:
@@ -139,7 +139,7 @@ class PostgreSQL(Typed):
 
     def look_up(self, key: str, codes: dict[str, int], common: int) -> str:
         # Compiling a CASE of 10,000 arms just in time takes 40 s.
-        if len(set(codes.values())) <= _MOST_ARMS:
+        if len(set(codes.values())) <= _MAX_ARMS:
             return super().look_up(key, codes, common)
         position = f"ARRAY_POSITION(ARRAY[{', '.join(codes)}], {key})"
         return f"(ARRAY[{', '.join(map(str, codes.values()))}])[{position}]"

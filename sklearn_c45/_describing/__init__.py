@@ -1,0 +1,1 @@
+"""Puts a fitted model's tests, values and figures into words."""

@@ -1,0 +1,17 @@
+"""Reduced-error pruning: the smallest subtree with the fewest validation errors."""
+
+from typing import Any
+
+from ..._data.validation import PruningData
+from ..._kernels.model.tree import Tree
+from ..._kernels.pruning.validation import no_better_than_leaf
+from ..._utils.parameters import Allowed
+
+PARAMETERS: dict[str, Allowed] = {}
+NEEDS_VALIDATION = True
+
+
+def prune(tree: Tree, pruning_data: PruningData, options: Any) -> Tree:
+    """Cut, from the bottom up, each subtree that does no better than a leaf."""
+    errors = pruning_data.validation_errors(tree)
+    return tree.cut(no_better_than_leaf(tree, errors, whole_subtree=True))

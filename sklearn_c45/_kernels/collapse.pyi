@@ -1,3 +1,0 @@
-from .tree import Tree
-
-def collapse(tree: Tree) -> Tree: ...

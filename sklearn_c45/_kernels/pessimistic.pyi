@@ -1,6 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from .tree import Tree
-
-def within_standard_error(tree: Tree) -> NDArray[np.bool_]: ...

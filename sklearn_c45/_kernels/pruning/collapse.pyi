@@ -1,0 +1,3 @@
+from ..model.tree import Tree
+
+def collapse(tree: Tree) -> Tree: ...

@@ -1,0 +1,21 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.weighted_dataset import WeightedDataset
+from ..model.tree import Tree
+
+MOVERS_IN_A_BLOCK: int
+
+def prune_by_estimates(
+    tree: Tree,
+    data: WeightedDataset,
+    order: NDArray[np.int32],
+    confidence: dict[str, Any],
+    raising: bool,
+    n_threads: int = 1,
+) -> Tree: ...
+def estimate_errors(
+    confidence: dict[str, Any], weight: float, errors: float
+) -> float: ...

@@ -1,0 +1,1 @@
+"""Parameters, threads, warnings and optional libraries."""

@@ -1,0 +1,66 @@
+# The measures of impurity.
+#
+# The *mass* of a list of weights is their total times their entropy in bits (or their
+# Gini index). It is made from one *term* for each weight: x·log2(x), or x².
+
+from libc.float cimport DBL_MIN
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
+
+from sklearn_c45._kernels.basics.tolerances cimport larger, smaller
+
+cdef enum:
+    XLOGX_TABLE_SIZE = 1 << 17
+    LOG_BITS = 8
+
+cdef struct LogPiece:
+    double reciprocal
+    double logarithm
+
+cdef double XLOGX_TABLE[XLOGX_TABLE_SIZE]  # x·log2(x) of the whole numbers
+cdef double XLOGX_STEPS[XLOGX_TABLE_SIZE]  # from each of those terms to the next
+cdef LogPiece LOG_PIECES[1 << LOG_BITS]  # at the middles of equal parts of [1, 2)
+
+
+cdef inline double xlog2x(double x) noexcept nogil:
+    """Return x·log2(x), to 1e-14·x; and 0 for what rounding left below zero.
+
+    It has no jumps and can be inlined, unlike the C library's logarithm.
+    """
+    cdef double mantissa
+    cdef uint64_t bits
+    x = larger(x, DBL_MIN)
+    memcpy(&bits, &x, 8)
+    cdef int64_t exponent = <int64_t>(bits >> 52) - 1023
+    cdef const LogPiece* piece = &LOG_PIECES[
+        (bits >> (52 - LOG_BITS)) & ((1 << LOG_BITS) - 1)
+    ]
+    bits -= <uint64_t>exponent << 52
+    memcpy(&mantissa, &bits, 8)
+    cdef double r = mantissa * piece.reciprocal - 1.0
+    # Four terms of the series of log2(1 + r).
+    return x * (
+        (exponent + piece.logarithm)
+        + r * (
+            (1.4426950408889634 - 0.7213475204444817 * r)
+            + r * r * (0.4808983469629878 - 0.36067376022224085 * r)
+        )
+    )
+
+
+cdef inline double impurity_term(double weight, bint gini, bint tabled=False) noexcept nogil:
+    """Return a weight's term. If `tabled`, it must be whole and below N_WHOLE."""
+    if gini:
+        return weight * weight
+    return XLOGX_TABLE[<int64_t>weight] if tabled else xlog2x(weight)
+
+
+cdef inline double weighted_gini(double total, double terms) noexcept nogil:
+    # The terms may come from a subtraction, and be no more than its rounding error.
+    return total - smaller(total, larger(terms, 0.0) / larger(total, DBL_MIN))
+
+
+cdef inline double weighted_impurity(
+    double total, double terms, bint gini, bint tabled=False
+) noexcept nogil:
+    return weighted_gini(total, terms) if gini else impurity_term(total, False, tabled) - terms

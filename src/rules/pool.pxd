@@ -1,0 +1,23 @@
+from libc.stdint cimport int32_t, uint64_t
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.rules.covers cimport Cases
+
+# Some of the 64 cases from 64 * index on.
+cdef struct Word:
+    uint64_t bits
+    int32_t index
+
+cdef struct Rule:
+    vector[int32_t] nodes  # its conditions, from the root down
+    vector[Word] words  # the cases that it counts as covering
+    double cover, errors
+    double error_rate  # pessimistic
+    int32_t label
+
+
+cdef class Pool:
+    cdef Cases cases
+    cdef vector[Rule] rules
+
+    cdef int check_rules(self, const int32_t[::1] numbers) except -1

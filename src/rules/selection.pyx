@@ -1,0 +1,285 @@
+"""Chooses the rules of one class that describe its cases in the fewest bits.
+
+Each rule keeps its *stake*: the weight whose cover would change if the rule were added
+or removed. A move is then scored without a look at the data, and making it touches only
+the rule's own atoms.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, log2
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
+from libcpp.algorithm cimport partial_sort
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+
+import numpy as np
+
+from sklearn_c45._kernels.rules.atoms cimport Atoms, Weights
+from sklearn_c45._kernels.rules.bits cimport lowest_bit
+from sklearn_c45._kernels.rules.covers cimport Cases
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.rules.pool cimport Pool
+
+cpdef enum:
+    MAX_TRIED_IN_FULL = 10
+    # Scoring every rule for each move is quadratic. With more rules than this, the best
+    # few of the improving moves are made between one scoring and the next.
+    MAX_MOVED_SINGLY = 2048
+
+cdef enum:
+    MOVES_FOR_EACH_MADE = 16
+    MEMO_BITS = 11
+
+cdef double IMPOSSIBLE = 1e6  # bits
+
+cdef struct AtomState:
+    int32_t n_chosen  # of the rules that cover it
+    int32_t chosen_xor  # of their numbers, which names the rule if there is one
+
+cdef struct Memo:
+    Weights covered
+    double bits
+
+
+cdef inline double marking_cost(
+    double cases, double marked, double expected
+) noexcept nogil:
+    if expected == 0:
+        return 0.0 if marked == 0 else IMPOSSIBLE
+    if expected >= cases:
+        return 0.0 if marked == cases else IMPOSSIBLE
+    cdef double share = expected / cases
+    return -marked * log2(share) - (cases - marked) * log2(1 - share)
+
+
+cdef inline void add(Weights* total, Weights part, double sign) noexcept nogil:
+    total.right += sign * part.right
+    total.wrong += sign * part.wrong
+
+
+@cython.final
+cdef class Selector:
+    """Searches among subsets of a pool's rules, one class at a time."""
+
+    cdef Pool pool
+    cdef Cases cases
+    cdef int64_t work
+    # Of the class:
+    cdef int32_t label, n_rules
+    cdef vector[double] costs, subset_costs  # by rule; by size of subset
+    cdef Atoms atoms
+    cdef vector[Memo] memos
+    # Of the subset:
+    cdef vector[uint8_t] chosen
+    cdef vector[AtomState] states
+    cdef vector[Weights] stakes
+    cdef Weights covered
+    cdef double cost
+    cdef int32_t size
+
+    def __cinit__(self, Pool pool not None):
+        self.pool, self.cases = pool, pool.cases
+        self.atoms = Atoms(pool)
+
+    def choose(
+        self,
+        const int32_t[::1] rules not None,
+        const double[::1] costs not None,
+        starts,
+    ):
+        """Return a mask of the rules to keep, among those of one class.
+
+        ``starts`` has the mask from which each local search begins. With None, every
+        subset is tried. Sums of the costs must be exact.
+        """
+        self.pool.check_rules(rules)
+        if not 0 < len(rules) == len(costs):
+            raise ValueError("There must be one cost for each rule.")
+        if starts is None and len(rules) > MAX_TRIED_IN_FULL:
+            raise ValueError("There are too many rules to try every subset.")
+        self.n_rules, self.label = len(rules), self.pool.rules[rules[0]].label
+        self.costs.assign(&costs[0], &costs[0] + self.n_rules)
+        cdef uint8_t[::1] best = np.zeros(self.n_rules, np.uint8)
+        cdef const uint8_t[:, ::1] masks
+        with nogil:
+            self._prepare(&rules[0])
+        if starts is None:
+            with nogil:
+                self._try_all(&best[0])
+        else:
+            masks = np.ascontiguousarray(starts, np.uint8).reshape(-1, self.n_rules)
+            with nogil:
+                self._search(masks, &best[0])
+        return best.base.view(bool)
+
+    cdef int _prepare(self, const int32_t* rules) except -1 nogil:
+        cdef int32_t size
+        self.atoms.find(rules, self.n_rules)
+        self.subset_costs.assign(1, 0.0)
+        for size in range(1, self.n_rules + 2):
+            self.subset_costs.push_back(self.subset_costs.back() - log2(size))
+        self.memos.assign(1 << MEMO_BITS, Memo(Weights(-1.0, -1.0), 0.0))
+        return 0
+
+    cdef int _start(self, const uint8_t* mask) except -1 nogil:
+        cdef int32_t rule, number
+        cdef int64_t index
+        cdef AtomState* atom
+        cdef const int64_t* starts = self.atoms.rule_starts.data()
+        self.chosen.resize(self.n_rules)
+        self.stakes.assign(self.n_rules, Weights(0.0, 0.0))
+        self.states.assign(self.atoms.weights.size(), AtomState(0, 0))
+        self.covered, self.cost, self.size = Weights(0.0, 0.0), 0.0, 0
+        for rule in range(self.n_rules):
+            self.chosen[rule] = mask[rule] != 0
+            if not mask[rule]:
+                continue
+            self.cost += self.costs[rule]
+            self.size += 1
+            for index in range(starts[rule], starts[rule + 1]):
+                atom = &self.states[self.atoms.of_rules[index]]
+                atom.n_chosen += 1
+                atom.chosen_xor ^= rule
+        for number in range(<int32_t>self.states.size()):
+            atom = &self.states[number]
+            if atom.n_chosen:
+                add(&self.covered, self.atoms.weights[number], 1)
+            if atom.n_chosen < 2:
+                self._stake(number, 1)
+        return poll(&self.work, self.atoms.of_rules.size())
+
+    cdef inline void _stake(self, int32_t atom, double sign) noexcept nogil:
+        """Add or take an atom's weight from the rules that can change its cover."""
+        cdef Weights weights = self.atoms.weights[atom]
+        cdef Weights* stakes = self.stakes.data()
+        cdef int64_t index
+        if self.states[atom].n_chosen:
+            add(&stakes[self.states[atom].chosen_xor], weights, sign)
+            return
+        for index in range(self.atoms.starts[atom], self.atoms.starts[atom + 1]):
+            add(&stakes[self.atoms.rules[index]], weights, sign)
+
+    cdef int _flip(self, int32_t rule) except -1 nogil:
+        cdef bint leaves = self.chosen[rule]
+        cdef int32_t sign = 1 - 2 * leaves, number
+        cdef Weights stake = self.stakes[rule]
+        cdef AtomState* atoms = self.states.data()
+        cdef const int32_t* numbers = self.atoms.of_rules.data()
+        cdef int64_t index, first = self.atoms.rule_starts[rule]
+        cdef int64_t stop = self.atoms.rule_starts[rule + 1]
+        # The other rules' stakes are those of the subset without this one.
+        if leaves:
+            for index in range(first, stop):
+                number = numbers[index]
+                atoms[number].n_chosen -= 1
+                atoms[number].chosen_xor ^= rule
+                if atoms[number].n_chosen < 2:
+                    self._stake(number, 1)
+        else:
+            for index in range(first, stop):
+                number = numbers[index]
+                if atoms[number].n_chosen < 2:
+                    self._stake(number, -1)
+                atoms[number].n_chosen += 1
+                atoms[number].chosen_xor ^= rule
+        self.stakes[rule], self.chosen[rule] = stake, not leaves
+        add(&self.covered, stake, sign)
+        self.cost += sign * self.costs[rule]
+        self.size += sign
+        return poll(&self.work, 4 * (stop - first))
+
+    cdef inline double _exceptions(self, Weights covered) noexcept nogil:
+        """Return the bits that mark the false positives and the false negatives."""
+        cdef double mixed = covered.right + 0.6180339887 * covered.wrong
+        cdef uint64_t key
+        memcpy(&key, &mixed, 8)
+        cdef Memo* memo = &self.memos[key * 0x9E3779B97F4A7C15ULL >> (64 - MEMO_BITS)]
+        if memo.covered.right == covered.right and memo.covered.wrong == covered.wrong:
+            return memo.bits
+        cdef double inside = covered.right + covered.wrong
+        cdef double outside = self.cases.weight - inside
+        cdef double missed = self.cases.class_weights[self.label] - covered.right
+        cdef double mean = (covered.wrong + missed) / 2
+        cdef bint most = inside > outside
+        memo.covered = covered
+        memo.bits = marking_cost(
+            inside, covered.wrong, mean if most else covered.wrong
+        ) + marking_cost(outside, missed, missed if most else mean)
+        return memo.bits
+
+    cdef inline double _length(
+        self, double cost, int32_t size, Weights covered
+    ) noexcept nogil:
+        """Return a subset's description length, less the part that all share."""
+        return (cost + self.subset_costs[size]) / 2 + self._exceptions(covered)
+
+    cdef inline double _length_now(self) noexcept nogil:
+        return self._length(self.cost, self.size, self.covered)
+
+    cdef inline double _length_after(self, int32_t rule) noexcept nogil:
+        cdef int32_t sign = 1 - 2 * self.chosen[rule]
+        cdef Weights covered = self.covered
+        add(&covered, self.stakes[rule], sign)
+        return self._length(
+            self.cost + sign * self.costs[rule], self.size + sign, covered
+        )
+
+    cdef int _try_all(self, uint8_t* best) except -1 nogil:
+        """Visit the subsets in Gray's order, where each is one move from the last."""
+        cdef int32_t step, subset, best_subset = 0
+        self._start(best)
+        cdef double length, shortest = self._length_now()
+        for step in range(1, 1 << self.n_rules):
+            self._flip(lowest_bit(step))
+            subset, length = step ^ (step >> 1), self._length_now()
+            if length < shortest or length == shortest and subset < best_subset:
+                shortest, best_subset = length, subset
+        for step in range(self.n_rules):
+            best[step] = best_subset >> step & 1
+        return 0
+
+    cdef int _search(self, const uint8_t[:, ::1] masks, uint8_t* best) except -1 nogil:
+        cdef double shortest = INFINITY
+        cdef Py_ssize_t search
+        for search in range(masks.shape[0]):
+            self._start(&masks[search, 0])
+            while (
+                self._move_one() if self.n_rules <= MAX_MOVED_SINGLY
+                else self._move_several()
+            ):
+                poll(&self.work, 4 * <int64_t>self.n_rules)
+            if self._length_now() < shortest:
+                shortest = self._length_now()
+                memcpy(best, self.chosen.data(), self.n_rules)
+        return 0
+
+    cdef int _move_one(self) except -1 nogil:
+        """Make the move that shortens the description most; tell if there was one."""
+        cdef double length, shortest = self._length_now()
+        cdef int32_t rule, best = -1
+        for rule in range(self.n_rules):
+            length = self._length_after(rule)
+            if length < shortest:
+                shortest, best = length, rule
+        if best >= 0:
+            self._flip(best)
+        return best >= 0
+
+    cdef int _move_several(self) except -1 nogil:
+        cdef vector[pair[double, int32_t]] moves
+        cdef double length, now = self._length_now()
+        cdef int32_t rule
+        cdef size_t index
+        for rule in range(self.n_rules):
+            length = self._length_after(rule)
+            if length < now:
+                moves.push_back(pair[double, int32_t](length, rule))
+        if moves.empty():
+            return False
+        cdef size_t count = 1 + moves.size() // MOVES_FOR_EACH_MADE
+        partial_sort(moves.begin(), moves.begin() + count, moves.end())
+        for index in range(count):
+            if self._length_after(moves[index].second) < self._length_now():
+                self._flip(moves[index].second)
+        return True

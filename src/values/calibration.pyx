@@ -1,0 +1,167 @@
+"""Gives a boosted tree the probabilities of the rows as they were first weighted.
+
+The tree was grown with extra weight on hard rows, so its leaves overstate a rare class.
+Here they are counted again. A mean of several trees is less sure than it should be, so
+each leaf's odds are then squared, and each class is scaled to get its total back.
+"""
+
+from libc.math cimport fabs
+from libc.stdint cimport int32_t, int64_t
+from libcpp.vector cimport vector
+
+from sklearn_c45._kernels.basics.tolerances cimport larger
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.model.paths cimport Visit, follow
+from sklearn_c45._kernels.data.table cimport Table
+from sklearn_c45._kernels.model.tree cimport LEAF, Node, ClassWeight, Tree, heaviest_class
+
+cdef enum:
+    MAX_SCALINGS = 50
+
+cdef double CLOSE_ENOUGH = 1e-4  # the relative error left in each class's total
+cdef double MIN_WEIGHT = 1e-100  # of a class at a leaf; its square is still positive
+
+
+cdef inline void add_weight(
+    Tree tree, const Node* node, int32_t label, double weight
+) noexcept nogil:
+    """Add to a class's weight at a node, unless the node was grown without it."""
+    cdef ClassWeight* tally = &tree.class_weights[node.first_class_weight]
+    cdef int32_t half, count = node.n_class_weights
+    while count > 1:
+        half = count >> 1
+        tally += half * (tally[half].label <= label)
+        count -= half
+    tally.weight += weight * (tally.label == label)
+
+
+cdef int count_leaves(
+    Tree tree, Table table, const Py_ssize_t[::1] leaves, const int32_t[::1] labels,
+    const double[::1] weights,
+) except -1 nogil:
+    """Replace all class weights by those of the rows at the leaves."""
+    cdef vector[Visit] visits
+    cdef Visit visit
+    cdef Py_ssize_t row
+    cdef size_t index
+    cdef int64_t work = 0
+    for index in range(tree.class_weights.size()):
+        tree.class_weights[index].weight = 0.0
+    for row in range(table.n_rows):
+        if leaves[row] >= 0:
+            add_weight(tree, &tree.nodes[leaves[row]], labels[row], weights[row])
+            continue
+        follow(tree, table, row, visits)
+        for visit in visits:
+            if tree.nodes[visit.node].kind == LEAF:
+                add_weight(
+                    tree, &tree.nodes[visit.node], labels[row],
+                    weights[row] * visit.weight,
+                )
+        poll(&work, visits.size())
+    return 0
+
+
+cdef void scale_leaf(
+    Tree tree, const Node* leaf, const double* factors, double* totals
+) noexcept nogil:
+    """Scale the classes, keeping the leaf's weight, and add to the totals."""
+    cdef ClassWeight* tallies = &tree.class_weights[leaf.first_class_weight]
+    cdef double total = 0.0
+    cdef int32_t index
+    for index in range(leaf.n_class_weights):
+        tallies[index].weight *= factors[tallies[index].label]
+        total += tallies[index].weight
+    for index in range(leaf.n_class_weights):
+        tallies[index].weight *= leaf.weight / total
+        totals[tallies[index].label] += tallies[index].weight
+
+
+cdef int sharpen_leaves(Tree tree) except -1 nogil:
+    """Square the odds, and restore the totals by iterative proportional fitting."""
+    cdef vector[double] wanted, totals, factors
+    cdef vector[int32_t] mixed  # the leaves of several classes; no other can change
+    cdef Node* node
+    cdef ClassWeight* tally
+    cdef int32_t index, position, label
+    cdef double error, total
+    wanted.resize(tree.n_classes)
+    factors.resize(tree.n_classes, 1.0)
+    for index in range(<int32_t>tree.nodes.size()):
+        node = &tree.nodes[index]
+        if node.kind != LEAF or node.weight == 0:
+            continue
+        total = 0.0
+        for position in range(node.n_class_weights):
+            tally = &tree.class_weights[node.first_class_weight + position]
+            tally.weight = larger(tally.weight, MIN_WEIGHT)
+            total += tally.weight
+        node.weight = total
+        if node.n_class_weights > 1:
+            mixed.push_back(index)
+            for position in range(node.n_class_weights):
+                tally = &tree.class_weights[node.first_class_weight + position]
+                wanted[tally.label] += tally.weight
+                tally.weight = larger((tally.weight / total) ** 2, MIN_WEIGHT)
+
+    for _ in range(MAX_SCALINGS):
+        totals.assign(tree.n_classes, 0.0)
+        for index in mixed:
+            scale_leaf(tree, &tree.nodes[index], factors.data(), totals.data())
+        error = 0.0
+        for label in range(tree.n_classes):
+            if totals[label] > 0:
+                factors[label] = wanted[label] / totals[label]
+                error = larger(error, fabs(factors[label] - 1))
+        if error < CLOSE_ENOUGH:
+            break
+    return 0
+
+
+cdef void sum_upwards(Tree tree) noexcept nogil:
+    """Give each test the weights of its leaves, and each empty leaf its parent's."""
+    cdef Node* node
+    cdef Node* child
+    cdef ClassWeight tally
+    cdef int32_t index, branch, position
+    for index in reversed(range(<int32_t>tree.nodes.size())):
+        node = &tree.nodes[index]
+        if node.kind != LEAF:
+            node.weight = 0.0
+        for branch in range(node.n_children):
+            child = &tree.nodes[node.first_child + branch]
+            node.weight += child.weight
+            if child.weight > 0:
+                for position in range(child.n_class_weights):
+                    tally = tree.class_weights[child.first_class_weight + position]
+                    add_weight(tree, node, tally.label, tally.weight)
+        node.label = heaviest_class(
+            &tree.class_weights[node.first_class_weight], node.n_class_weights, tree.tolerance
+        )
+        for branch in range(node.n_children):
+            child = &tree.nodes[node.first_child + branch]
+            if child.weight == 0:
+                child.first_class_weight, child.n_class_weights = node.first_class_weight, node.n_class_weights
+                child.label = node.label
+
+
+def calibrated(
+    Tree tree not None,
+    Table table not None,
+    const Py_ssize_t[::1] leaves not None,
+    const int32_t[::1] labels not None,
+    const double[::1] weights not None,
+):
+    """Return a copy of a tree, whose mean probabilities are the rows' class shares.
+
+    ``leaves`` has the leaf of each row, or -1 if it is shared among several.
+    """
+    tree.check_table(table)
+    if not table.n_rows == len(leaves) == len(labels) == len(weights):
+        raise ValueError("There must be one leaf, label and weight for each row.")
+    cdef Tree copy = tree.ordered(NULL)
+    with nogil:
+        count_leaves(copy, table, leaves, labels, weights)
+        sharpen_leaves(copy)
+        sum_upwards(copy)
+    return copy.ordered(NULL)
