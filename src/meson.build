@@ -21,6 +21,7 @@ stages = {
     'importances',
     'paths',
     'tree',
+    'values',
   ],
   'growing': [
     'blocks',

@@ -15,7 +15,7 @@ from .._fitting.grown_tree import GrownTree, draw_seed
 from .._kernels.data.table import Table
 from .._kernels.data.weighted_dataset import WeightedDataset
 from .._kernels.model.tree import Tree
-from .._kernels.predicting.predict import Predictor, node_classes
+from .._kernels.predicting.predict import Predictor
 from .._kernels.values.calibration import calibrated
 from .._model_files.checks import require
 from .._utils.messages import warn
@@ -242,7 +242,7 @@ class C45BoostingClassifier(BaseEnsemble):
             if leaves.min() < 0:
                 wrong = predictor.predict(table, n_threads) != training.labels
             else:
-                wrong = node_classes(tree).take(leaves) != training.labels
+                wrong = tree.predicted_class.take(leaves) != training.labels
             error = weighting.error(wrong)
             vote = weighting.vote(error)
             if index == 0 and self.min_cases == "auto":

@@ -16,7 +16,6 @@ from .._describing.conditions import Condition, branch_conditions, merge_conditi
 from .._kernels.data.table import Table
 from .._kernels.explaining.destinations import destinations
 from .._kernels.model.tree import Tree
-from .._kernels.predicting.predict import node_classes
 from .._utils.threads import count_threads
 
 # A row with unknown values can reach every leaf, so the paths of all may not fit.
@@ -126,7 +125,7 @@ class Nodes:
 
     def __init__(self, tree: Tree, schema: Schema) -> None:
         self._tree, self._schema = tree, schema
-        self._verdicts = node_classes(tree)
+        self._verdicts = tree.predicted_class
         self._branches: dict[int, list[Condition]] = {}
         self._merged: dict[int, list[Condition]] = {0: []}
 
@@ -137,7 +136,7 @@ class Nodes:
             self.conditions(leaf),
             int(self._verdicts[leaf]),
             float(self._tree.weighted_n_node_samples[leaf]),
-            self._tree.probabilities(leaf),
+            self._tree.output(leaf),
         )
 
     def conditions(self, node: int) -> list[Condition]:

@@ -162,7 +162,7 @@ def _why_otherwise(
     n_features = model.n_features_in_
     if count_features(model.max_features, n_features) < n_features:
         return "max_features let it see only some columns, or pruning changed it"
-    grown, _ = grow_tree(grown_on, model._schema, model)
+    grown = grow_tree(grown_on, model._schema, model).tree
     if model.collapse:
         grown = collapse(grown)
     twin = _find_twin(model.tree_, node, grown)

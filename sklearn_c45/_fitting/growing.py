@@ -2,7 +2,7 @@
 
 import math
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,20 +77,28 @@ def count_features(max_features: Any, n_features: int) -> int:
     return max(1, int(max_features * n_features))
 
 
+class RowOrder(NamedTuple):
+    """A tree as first grown, and its rows in order of leaf, from which pruning starts."""
+
+    tree: Tree
+    rows: NDArray[np.int32]
+    n_rows: NDArray[np.int32]  # Of each node; 0 below a test that shares out cases
+
+
 def grow_tree(
     data: WeightedDataset,
     schema: Schema,
     options: Any,
     seed: int = 0,
     n_threads: int = 1,
-) -> tuple[Tree, NDArray[np.int32]]:
+) -> RowOrder:
     """Return the tree as first grown, and the sample's rows in order of leaf.
 
     Only ``max_features`` uses the seed.
     """
     settings = growth_settings(options, data, seed)
     try:
-        return grow(data, settings, n_threads)
+        return RowOrder(*grow(data, settings, n_threads))
     except TooManyCategoriesError as error:
         feature, count = error.args
         name = repr(schema.names[feature]) if schema.names else feature

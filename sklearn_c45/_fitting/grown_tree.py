@@ -38,7 +38,8 @@ class GrownTree:
         self._given_validation = validation
         if validation is None and needs_validation(options):
             data, validation = hold_out(data, options.validation_fraction, seed)
-        self.tree, order = grow_tree(data, schema, options, seed, n_threads)
+        order = grow_tree(data, schema, options, seed, n_threads)
+        self.tree = order.tree
         self._pruning_data = PruningData(data, order, validation, n_threads)
         report("grown", self.tree, options)
 

@@ -54,7 +54,7 @@ def checked_trees(
     for tree in trees:
         require(isinstance(tree, Tree), "tree")
         require(tree.n_features == len(schema.columns), "number of columns in a tree")
-        require(tree.n_classes == len(classes), "number of classes in a tree")
+        require(tree.n_values == len(classes), "number of classes in a tree")
         _check_tests(tree.state(), n_categories, n_levels)
     return list(trees)
 
@@ -68,6 +68,6 @@ def _check_tests(
     require(n_categories[features] < 0, "threshold on a column of categories")
     levels = n_levels[features]
     require((levels < 0) | ((cuts >= 0) & (cuts < levels)), "level in a test")
-    listed = n_categories[np.repeat(nodes["feature"], nodes["n_routes"])]
-    require(state["routes"]["category"] < listed, "category in a test")
+    listed = n_categories[np.repeat(nodes["feature"], nodes["n_categories"])]
+    require(state["categories"]["category"] < listed, "category in a test")
     require(absent["category"] < n_categories[absent["feature"]], "absent category")

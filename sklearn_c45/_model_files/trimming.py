@@ -84,8 +84,8 @@ def trim(
 
 def _recoded(tree: Tree, kept: Needed, new_codes: dict[int, NDArray[Any]]) -> Tree:
     state = tree.state()
-    routes, absent = state["routes"], state["absent"]
-    owners = np.repeat(np.arange(tree.node_count), state["nodes"]["n_routes"])
+    routes, absent = state["categories"], state["absent"]
+    owners = np.repeat(np.arange(tree.node_count), state["nodes"]["n_categories"])
     features = tree.feature[owners]
     stays = np.ones(len(absent["feature"]), bool)
     affected = new_codes.keys() & np.union1d(features, absent["feature"]).tolist()
@@ -98,6 +98,6 @@ def _recoded(tree: Tree, kept: Needed, new_codes: dict[int, NDArray[Any]]) -> Tr
         stays[unknown] = kept[feature][absent["category"][unknown]]
         absent["category"][unknown] = codes[absent["category"][unknown]]
     order = np.lexsort((routes["category"], owners))
-    state["routes"] = {name: values[order] for name, values in routes.items()}
+    state["categories"] = {name: values[order] for name, values in routes.items()}
     state["absent"] = {name: values[stays] for name, values in absent.items()}
     return tree_from_state(state)

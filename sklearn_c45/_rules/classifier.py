@@ -196,7 +196,7 @@ class C45RuleClassifier(BaseC45):
         n_threads = count_threads(self.n_jobs)
         data = training.weighted(training.encode(n_threads))
         options = SimpleNamespace(**vars(self) | {"max_features": None})
-        tree, _ = grow_tree(data, training.schema, options, n_threads=n_threads)
+        tree = grow_tree(data, training.schema, options, n_threads=n_threads).tree
         rule_set = induce_rules(
             collapse(tree),
             data,

@@ -51,7 +51,7 @@ def induce_rules(
 
     places, classes, weights = ordered.decisions()
     places = np.append(0, np.cumsum(kept))[places]
-    decided = csr_array((weights, (places, classes)), (len(chosen) + 1, tree.n_classes))
+    decided = csr_array((weights, (places, classes)), (len(chosen) + 1, tree.n_values))
     tests, nodes = _trim(tree, nodes[_ranges(counts, chosen)])
     return RuleSet(
         tests=tests,

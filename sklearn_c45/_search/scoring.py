@@ -18,7 +18,7 @@ from .._classifier import C45Classifier
 from .._data.training import Training
 from .._fitting.pruning.cost_complexity import WeakestLinks
 from .._kernels.model.tree import Tree
-from .._kernels.predicting.predict import Predictor, node_classes
+from .._kernels.predicting.predict import Predictor
 from .._kernels.pruning.validation import count_errors
 from .data import Rows
 
@@ -43,7 +43,7 @@ class Subtrees:
         if id(rows) not in self._errors:
             tree, weights = self.tree, np.ones(len(rows.labels))
             errors, shared = count_errors(
-                tree, node_classes(tree), rows.table, rows.labels, weights
+                tree, tree.predicted_class, rows.table, rows.labels, weights
             )
             self._errors[id(rows)] = None if shared else self.links.totals(errors)
         return self._errors[id(rows)]

@@ -21,7 +21,6 @@ from .._describing.conditions import (
     merge_conditions,
 )
 from .._kernels.model.tree import TestKind
-from .._kernels.predicting.predict import node_classes
 from ._merging import alike_groups
 
 # Below this depth, indented views give the depth as a number and indent no further.
@@ -130,7 +129,7 @@ class _Reader:
         self.tree, self.schema = model._fitted_tree(), model._fitted_schema()
         self.show_empty = show_empty
         self.kind = self.tree.kind.tolist()
-        self.verdicts = node_classes(self.tree).tolist()
+        self.verdicts = self.tree.predicted_class.tolist()
         parent = self.tree.parent.tolist()
         filled = self.tree.weighted_n_node_samples > 0
         self.n_leaves = ((self.tree.feature < 0) & filled).astype(int).tolist()

@@ -28,6 +28,11 @@ cdef class Table:
     cdef int _add_sparse(self, matrix) except -1
 
 
+cdef inline int64_t category_key(int32_t feature, int32_t category) noexcept nogil:
+    """Return a number for one category of one column, in order of column."""
+    return (<int64_t>feature << 32) + category
+
+
 cdef inline double value_at(const ColumnData* column, Py_ssize_t row) noexcept nogil:
     if column.storage == FLOAT64:
         return (<const double*>(column.data + row * column.stride))[0]

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn_c45._kernels.basics.tolerances cimport larger, smaller
 from sklearn_c45._kernels.data.dataset cimport BINS
 from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.model.tree cimport absent_key
+from sklearn_c45._kernels.data.table cimport category_key
 
 
 cdef const double* frozen(array, int32_t n_rows) except NULL:
@@ -132,7 +132,7 @@ cdef class WeightedDataset:
         for category in range(feature.n_categories):
             self.n_present[index] += present[category]
             if not present[category] and not feature.declared:
-                self.absent_keys.push_back(absent_key(index, category))
+                self.absent_keys.push_back(category_key(index, category))
         self.n_categories[index] = (
             feature.n_categories if feature.declared else self.n_present[index]
         )

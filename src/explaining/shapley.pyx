@@ -13,8 +13,8 @@ products however deep the tree. A branch adds, for all leaves below it at once, 
 (a - b)/f has grown by since the column was last tested: (a·b' - a'·b) / (f·f'), whose
 numerator is its *slope*. Hence the time is nodes × points.
 
-A branch carries only the classes that occur below it, its *channels*. One class is
-left out everywhere, since a column's values sum to 0 over the classes, and one more
+A branch carries only the classes that occur below it, its *channels*. If the values
+are probabilities, one class is left out, since a column's values then sum to 0. One more
 channel holds the smoothing, which all classes share.
 """
 
@@ -31,9 +31,8 @@ from sklearn_c45._kernels.explaining.quadrature cimport (
     MAX_POINTS, N_LANES, Branch, Channel, Frame, Lanes, Pass, run_pass,
 )
 from sklearn_c45._kernels.data.table cimport UNREAD, Table, value_at
-from sklearn_c45._kernels.model.tree cimport (
-    LEAF, Node, ClassWeight, Tree, add_probabilities, branch_of, smoothed_total,
-)
+from sklearn_c45._kernels.model.tree cimport LEAF, ClassWeight, Node, Tree, branch_of
+from sklearn_c45._kernels.model.values cimport Value, add_value, value_of
 
 from functools import lru_cache
 
@@ -103,7 +102,7 @@ cdef int add_mean(Tree tree, double weight, double* probabilities) except -1 nog
     for index in range(tree.nodes.size()):
         node = &tree.nodes[index]
         if node.kind == LEAF:
-            add_probabilities(tree, node, shares[index], probabilities)
+            add_value(tree, index, shares[index], probabilities)
         for position in range(node.n_children):
             shares.push_back(shares[index] * share_of(tree, node, position))
     return 0
@@ -122,18 +121,20 @@ cdef class Explainer:
     cdef int32_t left_out
     cdef Py_ssize_t n_branches
 
-    def __cinit__(self, trees, weights=None):
+    def __cinit__(self, trees, weights=None, bint sums_to_one=True):
         self.trees = tuple(trees)
         cdef Tree first = self.trees[0], tree
         cdef Plan* plan
         cdef double weight
-        self.n_classes, self.left_out = first.n_classes, first.nodes[0].label
+        self.n_classes, self.left_out = first.n_values, -1
+        if sums_to_one:
+            self.left_out = first.nodes[0].label
         self.base_values = np.zeros(self.n_classes)
         cdef double[::1] base_values = self.base_values
         self.slots.assign(first.n_features, -1)
         self.plans.resize(len(self.trees))
         for index, tree in enumerate(self.trees):
-            if (tree.n_features, tree.n_classes) != (first.n_features, first.n_classes):
+            if (tree.n_features, tree.n_values) != (first.n_features, first.n_values):
                 raise ValueError("The trees were not grown for the same problem.")
             weight = 1.0 / len(self.trees) if weights is None else weights[index]
             plan = &self.plans[index]
@@ -160,7 +161,7 @@ cdef class Explainer:
             node, branch = &tree.nodes[index], &by_node[index]
             branch.first_channel = channels.size()
             if node.kind == LEAF:
-                self._add_leaf_channels(tree, node, channels)
+                self._add_leaf_channels(tree, index, channels)
             else:
                 # The children came last to first, as in a pass, and so form one range.
                 position = by_node[node.first_child + node.n_children - 1].first_channel
@@ -180,21 +181,19 @@ cdef class Explainer:
         return 0
 
     cdef int _add_leaf_channels(
-        self, Tree tree, const Node* leaf, vector[Channel]& channels
+        self, Tree tree, int32_t leaf, vector[Channel]& channels
     ) except -1 nogil:
-        cdef double total = smoothed_total(tree, leaf)
-        cdef ClassWeight tally
+        cdef Value value = value_of(tree, leaf)
+        cdef ClassWeight entry
         cdef int32_t index
-        for index in range(leaf.n_class_weights):
-            tally = tree.class_weights[leaf.first_class_weight + index]
-            if tally.label != self.left_out:
+        for index in range(value.n_entries):
+            entry = value.entries[index]
+            if entry.label != self.left_out:
                 channels.push_back(
-                    Channel(tally.weight / total, tally.label, 0, False)
+                    Channel(entry.weight / value.divisor, entry.label, 0, False)
                 )
-        if tree.smoothing > 0:
-            channels.push_back(
-                Channel(tree.smoothing / total, self.n_classes, 0, False)
-            )
+        if value.shared > 0:
+            channels.push_back(Channel(value.shared, self.n_classes, 0, False))
         return 0
 
     cdef int _lay_out(self, Tree tree, Plan* plan) except -1 nogil:
@@ -333,7 +332,7 @@ cdef class Explainer:
 
     cdef void _share_smoothing(self, Tree tree, Lanes* values) noexcept nogil:
         """Move the smoothing's values to the classes of the root, which receive it."""
-        cdef const ClassWeight* tallies = &tree.class_weights[tree.nodes[0].first_class_weight]
+        cdef const ClassWeight* tallies = tree.class_weights.data()
         cdef Lanes* smoothing
         cdef int32_t index
         cdef int lane
@@ -363,7 +362,8 @@ cdef class Explainer:
                     if label != self.left_out:
                         classes[label] = values[label].of[lane]
                         rest -= classes[label]
-                classes[self.left_out] = rest
+                if self.left_out >= 0:
+                    classes[self.left_out] = rest
             values += self.n_classes + 1
 
 

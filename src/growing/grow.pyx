@@ -35,6 +35,7 @@ from sklearn_c45._kernels.growing.routing cimport gap_of, set_targets, take_test
 from sklearn_c45._kernels.growing.thresholds cimport Gap, place_thresholds
 from sklearn_c45._kernels.model.tree cimport (
     ALL_BRANCHES, THRESHOLD, Node, CategoryBranch, ClassWeight, Tree, heaviest_class, make_leaf,
+    match_nodes,
 )
 
 cdef struct Span:
@@ -66,6 +67,7 @@ cdef class Grower:
     cdef Tree tree
     cdef deque[Job] jobs  # those above the top keep their buffers for the next
     cdef vector[Arrivals] arrivals  # by node
+    cdef vector[int32_t] n_ordered  # by node: its rows in `order`
     cdef vector[Gap] gaps
     cdef int64_t work
 
@@ -76,10 +78,11 @@ cdef class Grower:
         self.workers, self.parts = workers, []
         self.tree = Tree.__new__(Tree)
         self.tree.n_features = data.dataset.features.size()
-        self.tree.n_classes = data.dataset.n_classes
+        self.tree.n_values = data.dataset.n_classes
         self.tree.tolerance = settings.tolerance
         self.tree.nodes.resize(1)
         make_leaf(&self.tree.nodes[0])
+        self.n_ordered.resize(1)
         self.jobs.resize(1)
 
     def run(self):
@@ -135,6 +138,7 @@ cdef class Grower:
         cdef Grower other = Grower(self.data, self.settings, self.workers, self.order)
         cdef Span span = job.span
         other.tree = self.tree.ordered(NULL, span.first)
+        other.n_ordered[0] = self.n_ordered[span.first]
         other.jobs[0].cases = move(job.cases)
         other.jobs[0].span = Span(
             0, 1, span.depth, span.first_sibling - span.first, span.place, span.seed
@@ -156,7 +160,7 @@ cdef class Grower:
 
         # Until cases reach it, a child is an empty leaf that predicts as its parent.
         cdef Node node = self.tree.nodes[index], empty = node
-        empty.weight, empty.n_placed = 0.0, 0
+        empty.weight = 0.0
         take_test(&node, &split, self.data)
         node.first_child = self.tree.nodes.size()
         node.first_category = self.tree.categories.size()
@@ -167,6 +171,7 @@ cdef class Grower:
         self.tree.nodes[index] = node
         self.tree.nodes.resize(node.first_child + node.n_children, empty)
         self.arrivals.resize(self.tree.nodes.size())
+        self.n_ordered.resize(self.tree.nodes.size())
 
         set_targets(self.data.dataset, &job.cases, &split, &node, routes)
         self.count_arrivals(&job.cases, &node)
@@ -278,7 +283,7 @@ cdef class Grower:
         cdef double most = 0.0
         cdef ClassRun run
         node.weight = cases.weight
-        node.n_placed = cases.count if job.span.place >= 0 else 0
+        self.n_ordered[job.span.first] = cases.count if job.span.place >= 0 else 0
         node.first_class_weight = self.tree.class_weights.size()
         node.n_class_weights = cases.classes.size()
         for run in job.cases.classes:
@@ -295,7 +300,7 @@ cdef class Grower:
 
 
 def grow(WeightedDataset data not None, Settings settings, Py_ssize_t n_threads=1):
-    """Return the tree as first grown, and the sample's rows in order of leaf."""
+    """Return the tree as first grown, the rows in order of leaf, and each node's count."""
     order = np.empty(data.n_cases, np.int32)
     cdef WorkerPool workers = WorkerPool(n_threads)
     cdef Grower root = Grower(data, settings, workers, order), grower, other
@@ -306,6 +311,17 @@ def grow(WeightedDataset data not None, Settings settings, Py_ssize_t n_threads=
     for grower in reversed(growers):
         for node, other in grower.parts:
             grower.tree.graft(node, other.tree)
+            grower.n_ordered.insert(
+                grower.n_ordered.end(), other.n_ordered.begin() + 1,
+                other.n_ordered.end(),
+            )
         grower.parts = None
     root.tree.absent_keys = data.absent_keys
-    return root.tree.ordered(NULL), order
+    cdef Tree tree = root.tree.ordered(NULL)
+    cdef vector[int32_t] sources
+    cdef int32_t[::1] n_ordered = np.empty(tree.nodes.size(), np.int32)
+    cdef size_t index
+    match_nodes(tree, root.tree, 0, sources)
+    for index in range(sources.size()):
+        n_ordered[index] = root.n_ordered[sources[index]]
+    return tree, order, n_ordered.base

@@ -1,8 +1,8 @@
-"""The fitted tree.
+"""The fitted tree: its structure, its training cases' classes, and its nodes' values.
 
 Nodes are in breadth-first order, so a parent comes before its children and siblings
-are neighbours. Class weights and the categories of tests are stored sparsely, so a
-node costs nothing for the classes and categories that it never saw.
+are neighbours. Class weights, values and the categories of tests are stored sparsely,
+so a node costs nothing for the classes and categories that it never saw.
 """
 
 cimport cython
@@ -12,8 +12,11 @@ from libc.string cimport memcpy
 import numpy as np
 
 from sklearn_c45._kernels.data.table cimport UNREAD
+from sklearn_c45._kernels.model.values cimport add_value, class_at
 
-from sklearn_c45._kernels.model.tree_state import NODE, CATEGORY_BRANCH, CLASS_WEIGHT, pack_state, unpack_state
+from sklearn_c45._kernels.model.tree_state import (
+    CATEGORY_BRANCH, CLASS_WEIGHT, NODE, Records, pack_state, unpack_state,
+)
 
 assert (NODE.itemsize, CLASS_WEIGHT.itemsize) == (sizeof(Node), sizeof(ClassWeight))
 
@@ -40,15 +43,31 @@ cdef int from_array(vector[Record]& records, array) except -1:
 
 def tree_from_state(state):
     """Return the tree that ``Tree.state`` describes, after checking all of it."""
-    nodes, class_weights, categories, absent = unpack_state(state)
+    records = unpack_state(state, TestKind)
     cdef Tree tree = Tree.__new__(Tree)
-    from_array[Node](tree.nodes, nodes)
-    from_array[ClassWeight](tree.class_weights, class_weights)
-    from_array[CategoryBranch](tree.categories, categories)
-    from_array[int64_t](tree.absent_keys, absent)
-    tree.n_features, tree.n_classes = state["n_features"], state["n_classes"]
+    from_array[Node](tree.nodes, records.nodes)
+    from_array[CategoryBranch](tree.categories, records.categories)
+    from_array[int64_t](tree.absent_keys, records.absent_keys)
+    from_array[ClassWeight](tree.class_weights, records.class_weights)
+    from_array[ClassWeight](tree.values, records.values)
+    from_array[int64_t](tree.value_starts, records.value_starts)
+    tree.n_features, tree.n_values = state["n_features"], state["n_values"]
     tree.tolerance, tree.smoothing = state["tolerance"], state["smoothing"]
     return tree
+
+
+cdef int copy_values(Tree tree, Tree source, vector[int32_t]& nodes) except -1 nogil:
+    """Give a tree the values that are set at these nodes of another."""
+    cdef ClassWeight* values = source.values.data()
+    cdef int32_t node
+    tree.value_starts.assign(1, 0)
+    for node in nodes:
+        tree.values.insert(
+            tree.values.end(),
+            values + source.value_starts[node], values + source.value_starts[node + 1],
+        )
+        tree.value_starts.push_back(tree.values.size())
+    return 0
 
 
 @cython.final
@@ -57,7 +76,8 @@ cdef class Tree:
 
     Node 0 is the root. The children of a test are its listed branches, then the branch
     for all other categories if ``has_other``, then the branch for missing values if
-    ``has_missing``.
+    ``has_missing``. Without that, an unknown value takes ``default_branch``, or all the
+    branches if it is -1.
 
     Attributes
     ----------
@@ -74,12 +94,15 @@ cdef class Tree:
     threshold : ndarray of shape (node_count,)
         A number, the position of a level, or a time in microseconds (since 1970 for
         dates). NaN at leaves and other tests.
-    value : ndarray of shape (node_count, n_classes)
-        Each class's share of a node's weight. An empty leaf has its parent's.
+    value : ndarray of shape (node_count, n_values)
+        Each class's share of a node's weight, unless the learner set other values. An
+        empty leaf has its parent's.
     weighted_n_node_samples : ndarray of shape (node_count,)
         The weight of the training cases, which is 0 at an empty leaf.
     label : ndarray of shape (node_count,)
         The position of each node's class in ``classes_``.
+    predicted_class : ndarray of shape (node_count,)
+        That of the class predicted there, which on a tie may differ from ``label``.
     errors : ndarray of shape (node_count,)
         The weight of the training cases of other classes.
     first_child, n_children, parent, depth : ndarray of shape (node_count,)
@@ -97,14 +120,20 @@ cdef class Tree:
 
     def state(self):
         """Return the numbers and arrays that define the tree."""
-        return pack_state(
-            self, self._nodes(), self._class_weights(), self._categories(), self._absent()
+        records = Records(
+            self._nodes(),
+            self._categories(),
+            self._absent(),
+            self._class_weights(),
+            to_array[ClassWeight](self.values, CLASS_WEIGHT),
+            to_array[int64_t](self.value_starts, np.int64),
         )
+        return pack_state(self, records)
 
     cdef Tree blank(self):
         """Return a tree for the same problem, with no nodes yet."""
         cdef Tree tree = Tree.__new__(Tree)
-        tree.n_features, tree.n_classes = self.n_features, self.n_classes
+        tree.n_features, tree.n_values = self.n_features, self.n_values
         tree.tolerance, tree.smoothing = self.tolerance, self.smoothing
         tree.absent_keys = self.absent_keys
         return tree
@@ -145,10 +174,15 @@ cdef class Tree:
             if 2 * tree.nodes.size() < tree.nodes.capacity():
                 tree.nodes.shrink_to_fit()
                 tree.class_weights.shrink_to_fit()
+            if not self.value_starts.empty():
+                copy_values(tree, self, sources)
         return tree
 
     cdef int graft(self, int32_t index, Tree part) except -1:
-        """Put a tree's root in a node's place, and append its other nodes in order."""
+        """Put a tree's root in a node's place, and append its other nodes in order.
+
+        Neither may have values set yet.
+        """
         cdef int32_t offset = self.nodes.size() - 1
         cdef size_t position
         cdef Node node
@@ -192,6 +226,26 @@ cdef class Tree:
         tree.smoothing = smoothing
         return tree
 
+    def with_values(self, values, Py_ssize_t n_values=0, Py_ssize_t first=0):
+        """Return a copy whose nodes output the rows of a matrix.
+
+        They may be part of a longer value, of which they fill the places from `first`.
+        """
+        n_nodes, width = np.shape(values)
+        n_values = n_values or width
+        if n_nodes != self.node_count or not 0 <= first <= n_values - width < n_values:
+            raise ValueError("The values do not fit the tree.")
+        if n_values != self.n_values and not self.class_weights.empty():
+            raise ValueError("A tree of classes needs a value for each of them.")
+        entries = np.zeros((n_nodes, width), CLASS_WEIGHT)
+        entries["weight"], entries["label"] = values, np.arange(first, first + width)
+        cdef Tree tree = self.ordered(NULL)
+        tree.n_values, tree.smoothing = n_values, 0.0
+        from_array[ClassWeight](tree.values, entries.ravel())
+        starts = np.arange(n_nodes + 1, dtype=np.int64) * width
+        from_array[int64_t](tree.value_starts, starts)
+        return tree
+
     def children(self, Py_ssize_t node):
         """Return the children of a node, in branch order."""
         record = self._nodes()[node]
@@ -200,21 +254,23 @@ cdef class Tree:
     def listed(self, Py_ssize_t node):
         """Return the category codes that a test lists, and the branch of each."""
         record = self._nodes()[node]
-        categories = self._categories()[record["first_route"]:][:record["n_routes"]]
+        categories = self._categories()[record["first_category"]:][:record["n_categories"]]
         return categories["category"], categories["branch"]
 
     def classes_at(self, Py_ssize_t node):
         """Return the positions of the classes at a node, and the weight of each."""
         record = self._nodes()[node]
-        count = record["n_tallies"] if record["weight"] > 0 else 0
-        class_weights = self._class_weights()[record["first_tally"]:][:count]
+        count = record["n_class_weights"] if record["weight"] > 0 else 0
+        class_weights = self._class_weights()[record["first_class_weight"]:][:count]
         return class_weights["label"], class_weights["weight"]
 
-    def probabilities(self, Py_ssize_t node):
-        """Return the class probabilities that a node gives as a leaf, smoothed."""
-        cdef double[::1] probabilities = np.zeros(self.n_classes)
-        add_probabilities(self, &self.nodes.at(node), 1.0, &probabilities[0])
-        return probabilities.base
+    def output(self, Py_ssize_t node):
+        """Return what a node outputs as a leaf: its value, after any smoothing."""
+        cdef double[::1] output = np.zeros(self.n_values)
+        if not 0 <= node < <Py_ssize_t>self.nodes.size():
+            raise IndexError(f"There is no node {node}.")
+        add_value(self, node, 1.0, &output[0])
+        return output.base
 
     def absent(self, int32_t feature):
         """Return the codes of a column's categories that count as unknown.
@@ -223,9 +279,9 @@ cdef class Tree:
         """
         keys = self._absent()
         first, last = np.searchsorted(
-            keys, [absent_key(feature, 0), absent_key(feature + 1, 0)]
+            keys, [category_key(feature, 0), category_key(feature + 1, 0)]
         )
-        return keys[first:last] - absent_key(feature, 0)
+        return keys[first:last] - category_key(feature, 0)
 
     def _cached(self, name, make):
         if name not in self.cache:
@@ -238,10 +294,10 @@ cdef class Tree:
         return self._cached("nodes", lambda: to_array[Node](self.nodes, NODE))
 
     def _class_weights(self):
-        return self._cached("tallies", lambda: to_array[ClassWeight](self.class_weights, CLASS_WEIGHT))
+        return self._cached("class_weights", lambda: to_array[ClassWeight](self.class_weights, CLASS_WEIGHT))
 
     def _categories(self):
-        return self._cached("routes", lambda: to_array[CategoryBranch](self.categories, CATEGORY_BRANCH))
+        return self._cached("categories", lambda: to_array[CategoryBranch](self.categories, CATEGORY_BRANCH))
 
     def _absent(self):
         return self._cached(
@@ -252,15 +308,19 @@ cdef class Tree:
         return self._cached(name, lambda: self._nodes()[name].copy())
 
     def _make_value(self):
-        cdef double[:, ::1] value = np.zeros((self.nodes.size(), self.n_classes))
+        cdef Tree unsmoothed = self.smoothed(0.0) if self.smoothing else self
+        cdef double[:, ::1] value = np.zeros((self.nodes.size(), self.n_values))
         cdef size_t node
-        cdef int32_t index
-        cdef ClassWeight tally
         for node in range(self.nodes.size()):
-            for index in range(self.nodes[node].n_class_weights):
-                tally = self.class_weights[self.nodes[node].first_class_weight + index]
-                value[node, tally.label] = tally.weight
-        return value.base / value.base.sum(axis=1, keepdims=True)
+            add_value(unsmoothed, node, 1.0, &value[node, 0])
+        return value.base
+
+    def _make_predicted_class(self):
+        cdef int32_t[::1] classes = np.empty(self.nodes.size(), np.int32)
+        cdef size_t node
+        for node in range(self.nodes.size()):
+            classes[node] = class_at(self, node)
+        return classes.base
 
     def _make_errors(self):
         cdef double[::1] errors = np.empty(self.nodes.size())
@@ -324,6 +384,14 @@ cdef class Tree:
     @property
     def has_missing(self):
         return self._field("has_missing")
+
+    @property
+    def default_branch(self):
+        return self._field("default_branch")
+
+    @property
+    def predicted_class(self):
+        return self._cached("predicted_class", self._make_predicted_class)
 
     @property
     def first_child(self):

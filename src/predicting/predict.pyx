@@ -1,22 +1,26 @@
-"""Predictions of one tree, or of a weighted mean of trees."""
+"""Predictions of one tree, or of a weighted sum of trees."""
 
 cimport cython
 from cpython.ref cimport PyObject
-from libc.math cimport NAN
+from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 from libcpp.algorithm cimport lower_bound
 from libcpp.vector cimport vector
 
+from functools import partial
+
 import numpy as np
 
 from sklearn_c45._kernels.basics.tolerances cimport larger, smaller
-from sklearn_c45._kernels.data.table cimport UNREAD, Table
-from sklearn_c45._kernels.model.tree cimport (
-    BINARY, LEAF, THRESHOLD, Node, ClassWeight, Tree, absent_key, add_probabilities,
-    smoothed_total,
+from sklearn_c45._kernels.data.table cimport UNREAD, Table, category_key
+from sklearn_c45._kernels.model.tree cimport BINARY, LEAF, THRESHOLD, Node, Tree
+from sklearn_c45._kernels.model.values cimport (
+    Value, add_value, choose_class, class_at, value_of,
 )
-from sklearn_c45._kernels.predicting.traversal cimport Step, Traversal, RowCursor, new_traversal, widened
+from sklearn_c45._kernels.predicting.traversal cimport (
+    RowCursor, Step, Traversal, new_traversal, widened,
+)
 
 from sklearn_c45._utils.threads import run_in_slices
 
@@ -24,7 +28,7 @@ cdef enum:
     CELLS_FOR_A_TREE = 1 << 15  # the block stays in the second-level cache
     ROWS_FOR_MANY_TREES = 16384  # each tree is fetched once for a block
     MAX_BLOCK_CELLS = 1 << 20
-    MAX_DENSE_CLASSES = 8
+    MAX_DENSE_VALUES = 8
     FEW_TREES = 4
     ROWS_FOR_A_THREAD = 16384  # of one tree; fewer are done before a thread starts
 
@@ -36,76 +40,58 @@ cdef struct Member:
     size_t first_node
 
 
-cdef inline Py_ssize_t most_probable(
-    const double* probabilities, Py_ssize_t n_classes, double tolerance
-) noexcept nogil:
-    """Return the earliest of the most probable classes."""
-    cdef double highest = 0.0
-    cdef Py_ssize_t label
-    for label in range(n_classes):
-        highest = larger(highest, probabilities[label])
-    label = 0
-    while probabilities[label] < highest - tolerance:
-        label += 1
-    return label
-
-
 cdef void drop_decided(
-    Traversal walk, const double* block, Py_ssize_t n_classes, double safe_lead
+    Traversal rows, const double* block, Py_ssize_t n_classes, double safe_lead
 ) noexcept nogil:
     """Keep active only the rows whose leading class may yet be caught."""
     cdef Py_ssize_t index, label, row, n_kept = 0
     cdef double first, second, probability
-    for index in range(walk.n_active):
-        row, first, second = walk.active[index], 0.0, 0.0
+    for index in range(rows.n_active):
+        row, first, second = rows.active[index], 0.0, 0.0
         for label in range(n_classes):
             probability = block[row * n_classes + label]
             second = larger(second, smaller(first, probability))
             first = larger(first, probability)
-        walk.active[n_kept] = row
+        rows.active[n_kept] = row
         n_kept += first - second <= safe_lead
-    walk.n_active = n_kept
+    rows.n_active = n_kept
 
 
-cdef int32_t verdict_of(Tree tree, const Node* leaf) noexcept nogil:
-    """Return the most probable class at a leaf, which on a tie may not be its label."""
-    cdef const ClassWeight* tallies = &tree.class_weights[leaf.first_class_weight]
-    cdef double most = 0.0, slack = tree.tolerance * smoothed_total(tree, leaf)
-    cdef int32_t index
-    for index in range(leaf.n_class_weights):
-        most = larger(most, tallies[index].weight)
-    if most <= slack:  # the smoothing drowns the leaf's own weights
-        return tree.class_weights[0].label
-    index = 0
-    while tallies[index].weight < most - slack:
-        index += 1
-    return tallies[index].label
+cdef inline int32_t sole_class(Tree tree, Py_ssize_t index) noexcept nogil:
+    """Return the class to which a node gives probability 1, or -1."""
+    cdef Value value = value_of(tree, index)
+    if value.n_entries == 1 and value.entries.weight == value.divisor:
+        return value.entries.label
+    return -1
 
 
 cdef inline bint is_plain_binary(Tree tree, const Node* node) noexcept nogil:
     """Tell whether a test sends every category but one to its second branch."""
     return node.kind == BINARY and node.has_other and lower_bound(
-        tree.absent_keys.begin(), tree.absent_keys.end(), absent_key(node.feature, 0)
+        tree.absent_keys.begin(), tree.absent_keys.end(), category_key(node.feature, 0)
     ) == lower_bound(
         tree.absent_keys.begin(), tree.absent_keys.end(),
-        absent_key(node.feature + 1, 0),
+        category_key(node.feature + 1, 0),
     )
 
 
-def node_classes(Tree tree not None):
-    """Return the class that each node predicts for a row that reaches it alone."""
-    cdef int32_t[::1] verdicts = np.empty(tree.nodes.size(), np.int32)
-    cdef size_t node
-    for node in range(tree.nodes.size()):
-        verdicts[node] = verdict_of(tree, &tree.nodes[node])
-    return verdicts.base
+def choose_classes(const double[:, ::1] probabilities not None, double tolerance):
+    """Return the position of the class that each row of probabilities predicts."""
+    cdef Py_ssize_t[::1] classes = np.empty(probabilities.shape[0], np.intp)
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(probabilities.shape[0]):
+            classes[row] = choose_class(
+                &probabilities[row, 0], probabilities.shape[1], tolerance
+            )
+    return classes.base
 
 
 @cython.final
 cdef class Predictor:
     """Trees laid out for prediction. Any number of threads may share one.
 
-    The weights, one for each tree, must sum to 1; by default they are equal.
+    There is a weight for each tree. By default they are equal, and sum to 1.
     """
 
     cdef readonly tuple trees
@@ -114,11 +100,11 @@ cdef class Predictor:
     cdef vector[Member] members
     cdef vector[int32_t] features
     cdef vector[Step] steps
-    cdef vector[int32_t] verdicts  # for a single tree
-    cdef vector[double] dense  # each node's weighted probabilities, for few classes
-    cdef vector[int32_t] sole_classes  # for more: the class of a pure node, or -1
+    cdef vector[int32_t] node_classes  # for a single tree
+    cdef vector[double] dense  # each leaf's value times its tree's weight, if short
+    cdef vector[int32_t] sole_classes  # if long: the class of a pure leaf, or -1
     cdef vector[uint8_t] float32  # whether all steps of a slot compare that way
-    cdef Py_ssize_t n_features, n_classes, block
+    cdef Py_ssize_t n_features, n_values, block
     cdef double tolerance
     cdef tuple narrowed
 
@@ -128,14 +114,14 @@ cdef class Predictor:
         self.trees = tuple(trees)
         self.weights = weights
         tree = self.trees[0]
-        self.n_features, self.n_classes = tree.n_features, tree.n_classes
+        self.n_features, self.n_values = tree.n_features, tree.n_values
         self.tolerance = tree.tolerance
         self.used = np.zeros(self.n_features, bool)
         cdef uint8_t[::1] used = self.used.view(np.uint8)
         cdef vector[int32_t] slots = vector[int32_t](self.n_features)
         cdef size_t n_nodes = 0
         for index, tree in enumerate(self.trees):
-            if (tree.n_features, tree.n_classes) != (self.n_features, self.n_classes):
+            if (tree.n_features, tree.n_values) != (self.n_features, self.n_values):
                 raise ValueError("The trees were not grown for the same problem.")
             weight = 1.0 / len(self.trees) if weights is None else weights[index]
             self.members.push_back(Member(<PyObject*>tree, weight, n_nodes))
@@ -152,11 +138,11 @@ cdef class Predictor:
             narrow = float32
         cdef Member member
         with nogil:
-            if self.n_classes <= MAX_DENSE_CLASSES:
-                self.dense.resize(n_nodes * self.n_classes)
+            if self.n_values <= MAX_DENSE_VALUES:
+                self.dense.resize(n_nodes * self.n_values)
             for member in self.members:
                 self._lay_out(<Tree>member.tree, member.weight, slots, narrow)
-        cdef Py_ssize_t width = self.n_classes + self.features.size()
+        cdef Py_ssize_t width = self.n_values + self.features.size()
         self.block = min(ROWS_FOR_MANY_TREES, 1 + MAX_BLOCK_CELLS // width)
         if len(self.trees) == 1:
             self.block = min(self.block, max(256, CELLS_FOR_A_TREE // width))
@@ -164,15 +150,21 @@ cdef class Predictor:
     cdef int _lay_out(
         self, Tree tree, double weight, const vector[int32_t]& slots, const char* narrow
     ) except -1 nogil:
+        """Append a tree's steps and values.
+
+        `narrow` marks the slots whose columns will come in single precision.
+        """
         cdef Node node
         cdef Step step
-        for node in tree.nodes:
+        cdef size_t index
+        for index in range(tree.nodes.size()):
+            node = tree.nodes[index]
             step = Step(NAN, 0, False, 0)
             if node.kind != LEAF:
                 step.slot, step.first_child = slots[node.feature], node.first_child
             elif not self.dense.empty():
-                add_probabilities(
-                    tree, &node, weight, &self.dense[self.steps.size() * self.n_classes]
+                add_value(
+                    tree, index, weight, &self.dense[self.steps.size() * self.n_values]
                 )
             if is_plain_binary(tree, &node):
                 step.pivot = tree.categories[node.first_category].category
@@ -185,12 +177,9 @@ cdef class Predictor:
                     self.float32[step.slot] = False
             self.steps.push_back(step)
             if self.dense.empty():
-                self.sole_classes.push_back(
-                    tree.class_weights[node.first_class_weight].label
-                    if node.n_class_weights == 1 and not tree.smoothing else -1
-                )
+                self.sole_classes.push_back(sole_class(tree, index))
             if self.members.size() == 1:
-                self.verdicts.push_back(verdict_of(tree, &node))
+                self.node_classes.push_back(class_at(tree, index))
         return 0
 
     def __reduce__(self):
@@ -219,6 +208,7 @@ cdef class Predictor:
         return narrowed[1]
 
     cdef object _run(self, fill, Table table, result, Py_ssize_t n_threads):
+        """Have a function fill the result, a slice of the rows on each thread."""
         cdef Predictor predictor = self._suited_to(table)
         n_threads = min(
             n_threads, table.n_rows * len(self.trees) // ROWS_FOR_A_THREAD
@@ -234,11 +224,20 @@ cdef class Predictor:
 
     def predict_proba(self, Table table not None, Py_ssize_t n_threads=1):
         """Return the probability of each class for each row."""
-        result = np.zeros((table.n_rows, self.n_classes))
-        return self._run(_fill_probabilities, table, result, n_threads)
+        result = np.zeros((table.n_rows, self.n_values))
+        # A sum of shares can round to just above 1.
+        return self._run(partial(_fill_values, 1.0), table, result, n_threads)
+
+    def predict_values(self, Table table not None, Py_ssize_t n_threads=1):
+        """Return the weighted sum of the trees' values for each row."""
+        result = np.zeros((table.n_rows, self.n_values))
+        return self._run(partial(_fill_values, INFINITY), table, result, n_threads)
 
     def predict(self, Table table not None, Py_ssize_t n_threads=1):
-        """Return the position of each row's most probable class."""
+        """Return the position of each row's most probable class.
+
+        The values must be probabilities, and the weights must sum to 1.
+        """
         result = np.empty(table.n_rows, np.intp)
         return self._run(_fill_classes, table, result, n_threads)
 
@@ -252,18 +251,22 @@ cdef class Predictor:
         result = np.full(table.n_rows, -1, np.intp)
         return self._run(_fill_sole_leaves, table, result, n_threads)
 
-    cdef inline int _start(self, Traversal walk, const Member* member) except -1 nogil:
-        return walk.start(<Tree>member.tree, &self.steps[member.first_node])
+    cdef Traversal _traversal_of(self, Table table):
+        return new_traversal(table, &self.features, self.members.size() > FEW_TREES)
+
+    cdef inline int _start(self, Traversal rows, const Member* member) except -1 nogil:
+        return rows.start(<Tree>member.tree, &self.steps[member.first_node])
 
     cdef inline Py_ssize_t _advance(
-        self, Traversal walk, const Member* member
+        self, Traversal rows, const Member* member
     ) except -1 nogil:
-        return walk.advance(<Tree>member.tree, &self.steps[member.first_node])
+        return rows.advance(<Tree>member.tree, &self.steps[member.first_node])
 
     cdef inline void _add(
         self, const Member* member, const RowCursor* arrival, double* block
     ) noexcept nogil:
-        cdef double* probabilities = block + arrival.row * self.n_classes
+        """Add the value of the leaf at which a row arrived to the row's sums."""
+        cdef double* probabilities = block + arrival.row * self.n_values
         cdef const double* leaf
         cdef Py_ssize_t label
         if self.dense.empty():
@@ -271,63 +274,63 @@ cdef class Predictor:
             if label >= 0:
                 probabilities[label] += member.weight * arrival.weight
                 return
-            add_probabilities(
-                <Tree>member.tree, &(<Tree>member.tree).nodes[arrival.node],
-                member.weight * arrival.weight, probabilities,
+            add_value(
+                <Tree>member.tree, arrival.node, member.weight * arrival.weight,
+                probabilities,
             )
             return
-        leaf = &self.dense[(member.first_node + arrival.node) * self.n_classes]
-        for label in range(self.n_classes):
+        leaf = &self.dense[(member.first_node + arrival.node) * self.n_values]
+        for label in range(self.n_values):
             probabilities[label] += arrival.weight * leaf[label]
 
-    cdef int _add_trees(self, Traversal walk, double* block, bint in_full) except -1 nogil:
+    cdef int _add_trees(self, Traversal rows, double* block, bint in_full) except -1 nogil:
         """Add up the probabilities; unless in full, only until the class is sure."""
         cdef Member member
         cdef Py_ssize_t index
         cdef double remaining = 1.0, next_check = 0.5, slack = self.tolerance + 1e-8
         for member in self.members:
             if remaining < next_check and not in_full:
-                drop_decided(walk, block, self.n_classes, remaining + slack)
+                drop_decided(rows, block, self.n_values, remaining + slack)
                 next_check = remaining - WEIGHT_BETWEEN_CHECKS
             remaining -= member.weight
-            self._start(walk, &member)
-            while walk.n_waiting:
-                for index in range(self._advance(walk, &member)):
-                    self._add(&member, &walk.arrivals[index], block)
+            self._start(rows, &member)
+            while rows.n_waiting:
+                for index in range(self._advance(rows, &member)):
+                    self._add(&member, &rows.arrivals[index], block)
         return 0
 
     cdef int _classify_by_one_tree(
-        self, Traversal walk, double* block, Py_ssize_t* classes
+        self, Traversal rows, double* block, Py_ssize_t* classes
     ) except -1 nogil:
         """Give whole rows their leaf's class, and the others probabilities."""
         cdef const RowCursor* arrival
         cdef Py_ssize_t index
-        self._start(walk, &self.members[0])
-        while walk.n_waiting:
-            for index in range(self._advance(walk, &self.members[0])):
-                arrival = &walk.arrivals[index]
+        self._start(rows, &self.members[0])
+        while rows.n_waiting:
+            for index in range(self._advance(rows, &self.members[0])):
+                arrival = &rows.arrivals[index]
                 if arrival.weight == 1:
-                    classes[arrival.row] = self.verdicts[arrival.node]
+                    classes[arrival.row] = self.node_classes[arrival.node]
                 else:
                     self._add(&self.members[0], arrival, block)
         return 0
 
 
-def _fill_probabilities(
-    Predictor self, Table table, double[:, ::1] result,
+def _fill_values(
+    double most, Predictor self, Table table, double[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Traversal walk = new_traversal(table, &self.features, self.members.size() > FEW_TREES)
+    """Write the values of each row in a range, but none above `most`."""
+    cdef Traversal rows = self._traversal_of(table)
     cdef double* block
     cdef Py_ssize_t index
     with nogil:
         while start < stop:
-            walk.load(start, min(self.block, stop - start))
+            rows.load(start, min(self.block, stop - start))
             block = &result[start, 0]
-            self._add_trees(walk, block, True)
-            # A sum of shares can round to just above 1.
-            for index in range(walk.n_rows * self.n_classes):
-                block[index] = smaller(block[index], 1.0)
+            self._add_trees(rows, block, True)
+            for index in range(rows.n_rows * self.n_values):
+                block[index] = smaller(block[index], most)
             start += self.block
 
 
@@ -335,27 +338,28 @@ def _fill_classes(
     Predictor self, Table table, Py_ssize_t[::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Traversal walk = new_traversal(table, &self.features, self.members.size() > FEW_TREES)
+    """Write the class of each row in a range."""
+    cdef Traversal rows = self._traversal_of(table)
     cdef vector[double] block
     cdef double* probabilities
     cdef Py_ssize_t row
     with nogil:
-        block.resize(min(self.block, stop - start) * self.n_classes)
+        block.resize(min(self.block, stop - start) * self.n_values)
         while start < stop:
-            walk.load(start, min(self.block, stop - start))
-            for row in range(walk.n_rows):
+            rows.load(start, min(self.block, stop - start))
+            for row in range(rows.n_rows):
                 result[start + row] = -1
             if self.members.size() == 1:
-                self._classify_by_one_tree(walk, block.data(), &result[start])
+                self._classify_by_one_tree(rows, block.data(), &result[start])
             else:
-                self._add_trees(walk, block.data(), False)
-            for row in range(walk.n_rows):
+                self._add_trees(rows, block.data(), False)
+            for row in range(rows.n_rows):
                 if result[start + row] < 0:
-                    probabilities = &block[row * self.n_classes]
-                    result[start + row] = most_probable(
-                        probabilities, self.n_classes, self.tolerance
+                    probabilities = &block[row * self.n_values]
+                    result[start + row] = choose_class(
+                        probabilities, self.n_values, self.tolerance
                     )
-                    memset(probabilities, 0, self.n_classes * sizeof(double))
+                    memset(probabilities, 0, self.n_values * sizeof(double))
             start += self.block
 
 
@@ -363,16 +367,17 @@ def _fill_sole_leaves(
     Predictor self, Table table, Py_ssize_t[::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Traversal walk = new_traversal(table, &self.features, False)
+    """Write the leaf of each row in a range that is not shared among several."""
+    cdef Traversal rows = self._traversal_of(table)
     cdef RowCursor arrival
     cdef Py_ssize_t index
     with nogil:
         while start < stop:
-            walk.load(start, min(self.block, stop - start))
-            self._start(walk, &self.members[0])
-            while walk.n_waiting:
-                for index in range(self._advance(walk, &self.members[0])):
-                    arrival = walk.arrivals[index]
+            rows.load(start, min(self.block, stop - start))
+            self._start(rows, &self.members[0])
+            while rows.n_waiting:
+                for index in range(self._advance(rows, &self.members[0])):
+                    arrival = rows.arrivals[index]
                     if arrival.weight == 1:
                         result[start + arrival.row] = arrival.node
             start += self.block
@@ -382,7 +387,8 @@ def _fill_leaves(
     Predictor self, Table table, Py_ssize_t[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    cdef Traversal walk = new_traversal(table, &self.features, self.members.size() > FEW_TREES)
+    """Write the leaf of each tree that gets most of each row in a range."""
+    cdef Traversal rows = self._traversal_of(table)
     cdef vector[double] heaviest
     cdef RowCursor arrival
     cdef Py_ssize_t* leaf
@@ -390,13 +396,13 @@ def _fill_leaves(
     cdef size_t member
     with nogil:
         while start < stop:
-            walk.load(start, min(self.block, stop - start))
+            rows.load(start, min(self.block, stop - start))
             for member in range(self.members.size()):
-                heaviest.assign(walk.n_rows, -1.0)
-                self._start(walk, &self.members[member])
-                while walk.n_waiting:
-                    for index in range(self._advance(walk, &self.members[member])):
-                        arrival = walk.arrivals[index]
+                heaviest.assign(rows.n_rows, -1.0)
+                self._start(rows, &self.members[member])
+                while rows.n_waiting:
+                    for index in range(self._advance(rows, &self.members[member])):
+                        arrival = rows.arrivals[index]
                         leaf = &result[start + arrival.row, member]
                         if arrival.weight > heaviest[arrival.row] or (
                             arrival.weight == heaviest[arrival.row]

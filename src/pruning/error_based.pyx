@@ -31,7 +31,7 @@ from sklearn_c45._kernels.pruning.rerouting cimport (
 from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset, weight_of
 from sklearn_c45._kernels.pruning.class_sums cimport Tallier, add, add_node, prepare, take
 from sklearn_c45._kernels.model.tree cimport (
-    LEAF, Node, ClassWeight, Tree, errors_of, heaviest_class, make_leaf,
+    LEAF, Node, ClassWeight, Tree, errors_of, heaviest_class, make_leaf, match_nodes,
 )
 
 cdef double PREFERENCE = 0.1  # the errors that a simpler tree is forgiven
@@ -98,7 +98,7 @@ cdef class Pruner:
         self.labels = &data.dataset.labels[0]
         if raising:
             self.trial = Trial(self.rerouter, confidence)
-        prepare(&self.tallier, tree.n_classes)
+        prepare(&self.tallier, tree.n_values)
 
     cdef int provide_weights(self) except -1 nogil:
         self.own_weights.ensure_size(self.rerouter.data.dataset.n_rows)
@@ -139,6 +139,13 @@ cdef class Pruner:
         )
         other.unweighted, other.charges_rise = self.unweighted, self.charges_rise
         other.all_known = self.all_known
+        cdef vector[int32_t] sources
+        cdef size_t node
+        match_nodes(other.tree, self.tree, index, sources)
+        for node in range(sources.size()):
+            other.rerouter.accounts[node].n_ordered = (
+                self.rerouter.accounts[sources[node]].n_ordered
+            )
         other.root = Range(0, cases.count, cases.count, cases.fractional, cases.placed)
         other.rows.ensure_size(cases.count)
         cdef int32_t* rows = &self.rows[cases.start]
@@ -410,21 +417,26 @@ cdef class Pruner:
 
 
 def prune_by_estimates(
-    Tree tree not None, WeightedDataset data not None, const int32_t[::1] order not None,
+    Tree tree not None, WeightedDataset data not None, row_order,
     Confidence confidence, bint raising, Py_ssize_t n_threads=1,
 ):
-    """Return the pruned tree. The sample and the order must be those of its growth."""
-    if order.shape[0] != data.n_cases:
-        raise ValueError("The order is not that of the sample.")
+    """Return the pruned tree.
+
+    ``row_order`` is what ``grow`` returned for these data; the tree is a cut of its tree.
+    """
+    cdef Tree grown = row_order[0]
+    cdef const int32_t[::1] rows = row_order[1], n_ordered = row_order[2]
+    if rows.shape[0] != data.n_cases:
+        raise ValueError("The order is not that of these data.")
     tree.check_table(data.dataset.table)
     cdef WorkerPool workers = WorkerPool(n_threads)
     cdef Pruner pruner = Pruner(tree, 0, data, confidence, raising, workers)
-    pruner.take_sample(data, &order[0])
+    cdef vector[int32_t] sources
+    cdef size_t index
+    match_nodes(pruner.tree, grown, 0, sources)
+    for index in range(sources.size()):
+        pruner.rerouter.accounts[index].n_ordered = n_ordered[sources[index]]
+    pruner.take_sample(data, &rows[0])
     workers.run(pruner.run)
     finish_tree(pruner.rerouter, confidence.j48)
     return pruner.tree.ordered(NULL)
-
-
-def estimate_errors(Confidence confidence, double weight, double errors):
-    """Return what a leaf with this weight and these training errors is charged."""
-    return estimated_errors(&confidence, weight, errors)

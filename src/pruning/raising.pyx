@@ -134,7 +134,7 @@ cdef int pass_on(Trial self, const Delivery* delivery) except -1 nogil:
 cdef class Trial:
     def __cinit__(self, Rerouter rerouter not None, Confidence confidence):
         self.rerouter, self.confidence = rerouter, confidence
-        prepare(&self.tallier, rerouter.tree.n_classes)
+        prepare(&self.tallier, rerouter.tree.n_values)
         self.next_visit = 1  # an account's 0 stands for none
 
     cdef void begin(self, int32_t node) noexcept nogil:

@@ -12,6 +12,7 @@ cdef struct Account:
     double known  # the weight that came to it with a known value
     int64_t since  # the clock when it was first pruned
     int64_t visit  # the number of its latest visit in a trial
+    int32_t n_ordered  # its rows in the order that growing returned
     int32_t count  # 0 if it was never pruned
     int32_t n_spreading  # the most tests on one path below that share out a case
     bint fractional  # some of the cases may have been fractions of rows

@@ -196,11 +196,11 @@ cdef int bound_placed(Rerouter self, int32_t index) except -1 nogil:
     """Set the bounds that growing gave a node's rows; return whether it gave any."""
     cdef const Node* node = &self.tree.nodes[index]
     cdef int32_t branch
-    poll(&self.work, <int64_t>node.n_placed + node.n_children)
+    poll(&self.work, <int64_t>self.accounts[index].n_ordered + node.n_children)
     self.bounds.assign(node.n_children + 1, 0)
     for branch in range(node.n_children):
         self.bounds[branch + 1] = (
-            self.bounds[branch] + self.tree.nodes[node.first_child + branch].n_placed
+            self.bounds[branch] + self.accounts[node.first_child + branch].n_ordered
         )
     return self.bounds[node.n_children] > 0
 

@@ -82,7 +82,7 @@ cdef class Cases:
     """The rows of a sample that have weight, in the order of the bit sets."""
 
     def __cinit__(self, Tree tree not None, WeightedDataset data not None):
-        if tree.n_classes != data.dataset.n_classes:
+        if tree.n_values != data.dataset.n_classes:
             raise ValueError("The tree was not grown on this sample.")
         self.data = data
         leaves = Predictor([tree]).apply(data.dataset.table, 1).ravel()
@@ -93,9 +93,9 @@ cdef class Cases:
         cdef int exponent
         frexp(data.weight + 0.3, &exponent)  # a whole total may be a power of 2
         cdef double weight, step = ldexp(1.0, exponent - WEIGHT_BITS)
-        self.class_starts.resize(tree.n_classes)
-        self.class_stops.resize(tree.n_classes)
-        self.class_weights.resize(tree.n_classes)
+        self.class_starts.resize(tree.n_values)
+        self.class_stops.resize(tree.n_values)
+        self.class_weights.resize(tree.n_values)
         with nogil:
             for position in range(order.shape[0]):
                 row = order[position]
@@ -110,7 +110,7 @@ cdef class Cases:
                     self.weighted |= weight != 1
                     self.class_stops[label] = self.rows.size()
                     self.class_weights[label] += weight
-            for label in range(tree.n_classes):
+            for label in range(tree.n_values):
                 self.weight += self.class_weights[label]
         self.count = self.rows.size()
         self.n_words = (self.count + 63) // 64

@@ -14,6 +14,7 @@ from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.model.paths cimport Visit, follow
 from sklearn_c45._kernels.data.table cimport Table
 from sklearn_c45._kernels.model.tree cimport LEAF, Node, ClassWeight, Tree, heaviest_class
+from sklearn_c45._kernels.model.values cimport Value, value_of
 
 cdef enum:
     MAX_SCALINGS = 50
@@ -26,13 +27,13 @@ cdef inline void add_weight(
     Tree tree, const Node* node, int32_t label, double weight
 ) noexcept nogil:
     """Add to a class's weight at a node, unless the node was grown without it."""
-    cdef ClassWeight* tally = &tree.class_weights[node.first_class_weight]
+    cdef ClassWeight* entry = &tree.class_weights[node.first_class_weight]
     cdef int32_t half, count = node.n_class_weights
     while count > 1:
         half = count >> 1
-        tally += half * (tally[half].label <= label)
+        entry += half * (entry[half].label <= label)
         count -= half
-    tally.weight += weight * (tally.label == label)
+    entry.weight += weight * (entry.label == label)
 
 
 cdef int count_leaves(
@@ -62,19 +63,52 @@ cdef int count_leaves(
     return 0
 
 
+cdef void weigh_leaves(Tree tree) noexcept nogil:
+    """Set each leaf's weight to that of its classes, none of which may be 0."""
+    cdef ClassWeight* classes
+    cdef Node* node
+    cdef size_t index
+    cdef int32_t position
+    for index in range(tree.nodes.size()):
+        node = &tree.nodes[index]
+        if node.kind == LEAF and node.weight > 0:
+            classes = &tree.class_weights[node.first_class_weight]
+            node.weight = 0.0
+            for position in range(node.n_class_weights):
+                classes[position].weight = larger(classes[position].weight, MIN_WEIGHT)
+                node.weight += classes[position].weight
+
+
+cdef int take_values(Tree tree, Tree source) except -1 nogil:
+    """Set a tree's values to those of another of the same shape."""
+    cdef ClassWeight entry
+    cdef Value value
+    cdef size_t index
+    cdef int32_t position
+    tree.value_starts.assign(1, 0)
+    for index in range(tree.nodes.size()):
+        value = value_of(source, index)
+        for position in range(value.n_entries):
+            entry = value.entries[position]
+            entry.weight /= value.divisor
+            tree.values.push_back(entry)
+        tree.value_starts.push_back(tree.values.size())
+    return 0
+
+
 cdef void scale_leaf(
     Tree tree, const Node* leaf, const double* factors, double* totals
 ) noexcept nogil:
     """Scale the classes, keeping the leaf's weight, and add to the totals."""
-    cdef ClassWeight* tallies = &tree.class_weights[leaf.first_class_weight]
+    cdef ClassWeight* classes = &tree.class_weights[leaf.first_class_weight]
     cdef double total = 0.0
     cdef int32_t index
     for index in range(leaf.n_class_weights):
-        tallies[index].weight *= factors[tallies[index].label]
-        total += tallies[index].weight
+        classes[index].weight *= factors[classes[index].label]
+        total += classes[index].weight
     for index in range(leaf.n_class_weights):
-        tallies[index].weight *= leaf.weight / total
-        totals[tallies[index].label] += tallies[index].weight
+        classes[index].weight *= leaf.weight / total
+        totals[classes[index].label] += classes[index].weight
 
 
 cdef int sharpen_leaves(Tree tree) except -1 nogil:
@@ -82,34 +116,28 @@ cdef int sharpen_leaves(Tree tree) except -1 nogil:
     cdef vector[double] wanted, totals, factors
     cdef vector[int32_t] mixed  # the leaves of several classes; no other can change
     cdef Node* node
-    cdef ClassWeight* tally
+    cdef ClassWeight* entry
     cdef int32_t index, position, label
-    cdef double error, total
-    wanted.resize(tree.n_classes)
-    factors.resize(tree.n_classes, 1.0)
+    cdef double error
+    wanted.resize(tree.n_values)
+    factors.resize(tree.n_values, 1.0)
     for index in range(<int32_t>tree.nodes.size()):
         node = &tree.nodes[index]
         if node.kind != LEAF or node.weight == 0:
             continue
-        total = 0.0
-        for position in range(node.n_class_weights):
-            tally = &tree.class_weights[node.first_class_weight + position]
-            tally.weight = larger(tally.weight, MIN_WEIGHT)
-            total += tally.weight
-        node.weight = total
         if node.n_class_weights > 1:
             mixed.push_back(index)
             for position in range(node.n_class_weights):
-                tally = &tree.class_weights[node.first_class_weight + position]
-                wanted[tally.label] += tally.weight
-                tally.weight = larger((tally.weight / total) ** 2, MIN_WEIGHT)
+                entry = &tree.class_weights[node.first_class_weight + position]
+                wanted[entry.label] += entry.weight
+                entry.weight = larger((entry.weight / node.weight) ** 2, MIN_WEIGHT)
 
     for _ in range(MAX_SCALINGS):
-        totals.assign(tree.n_classes, 0.0)
+        totals.assign(tree.n_values, 0.0)
         for index in mixed:
             scale_leaf(tree, &tree.nodes[index], factors.data(), totals.data())
         error = 0.0
-        for label in range(tree.n_classes):
+        for label in range(tree.n_values):
             if totals[label] > 0:
                 factors[label] = wanted[label] / totals[label]
                 error = larger(error, fabs(factors[label] - 1))
@@ -122,7 +150,7 @@ cdef void sum_upwards(Tree tree) noexcept nogil:
     """Give each test the weights of its leaves, and each empty leaf its parent's."""
     cdef Node* node
     cdef Node* child
-    cdef ClassWeight tally
+    cdef ClassWeight entry
     cdef int32_t index, branch, position
     for index in reversed(range(<int32_t>tree.nodes.size())):
         node = &tree.nodes[index]
@@ -133,8 +161,8 @@ cdef void sum_upwards(Tree tree) noexcept nogil:
             node.weight += child.weight
             if child.weight > 0:
                 for position in range(child.n_class_weights):
-                    tally = tree.class_weights[child.first_class_weight + position]
-                    add_weight(tree, node, tally.label, tally.weight)
+                    entry = tree.class_weights[child.first_class_weight + position]
+                    add_weight(tree, node, entry.label, entry.weight)
         node.label = heaviest_class(
             &tree.class_weights[node.first_class_weight], node.n_class_weights, tree.tolerance
         )
@@ -159,9 +187,16 @@ def calibrated(
     tree.check_table(table)
     if not table.n_rows == len(leaves) == len(labels) == len(weights):
         raise ValueError("There must be one leaf, label and weight for each row.")
-    cdef Tree copy = tree.ordered(NULL)
+    cdef Tree counted = tree.ordered(NULL)
     with nogil:
-        count_leaves(copy, table, leaves, labels, weights)
-        sharpen_leaves(copy)
-        sum_upwards(copy)
-    return copy.ordered(NULL)
+        count_leaves(counted, table, leaves, labels, weights)
+        weigh_leaves(counted)
+    cdef Tree sharpened = counted.ordered(NULL)
+    with nogil:
+        sharpen_leaves(sharpened)
+        sum_upwards(sharpened)
+        sum_upwards(counted)
+    if tree.smoothing > 0:  # which is added to weights, and so needs the sharpened ones
+        return sharpened.ordered(NULL)
+    take_values(counted, sharpened)
+    return counted.ordered(NULL)

@@ -76,7 +76,7 @@ def test_probabilities_are_the_weighted_mean_of_the_leaves_reached(
     for member, weight in zip(model.estimators_, weights_of(model), strict=True):
         tree = member.tree_
         leaves = np.flatnonzero(tree.feature < 0)
-        at_leaves = np.array([tree.probabilities(leaf) for leaf in leaves])
+        at_leaves = np.array([tree.output(leaf) for leaf in leaves])
         expected += weight * (member.decision_path(new)[:, leaves] @ at_leaves)
     assert_allclose(model.predict_proba(new), expected, atol=1e-12)
     assert_allclose(model.predict_proba(new[5:6]), expected[5:6], atol=1e-12)

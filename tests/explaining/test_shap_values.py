@@ -41,7 +41,7 @@ def worth(tree, factors, given_columns):
         else:
             reach[node] = reach[parent] * weight[node] / weight[parent]
     leaves = np.flatnonzero(tree.feature < 0)
-    return reach[leaves].T @ [tree.probabilities(leaf) for leaf in leaves]
+    return reach[leaves].T @ [tree.output(leaf) for leaf in leaves]
 
 
 def branch_factors(model, data):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from comparison import assert_same_tree, from_fitted
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracle import Oracle, weakest_links
 from random_tables import (
@@ -56,7 +56,12 @@ def fit(model, training, held_out):
     )
 
 
+def weighted_classes(rows):
+    return set(rows.y if rows.weights is None else rows.y[rows.weights > 0])
+
+
 def assert_agreement(options, training, held_out):
+    assume(weighted_classes(training) & weighted_classes(held_out))  # Or fit refuses.
     model = fit(C45Classifier(**options), training, held_out)
     oracle = fit(Oracle(**options), training, held_out)
     assert_same_tree(from_fitted(model), oracle.root)

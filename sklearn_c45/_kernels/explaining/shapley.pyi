@@ -14,6 +14,7 @@ class Explainer:
         self,
         trees: Iterable[Tree],
         weights: Sequence[float] | NDArray[np.float64] | None = None,
+        sums_to_one: bool = True,
     ) -> None: ...
     def shap_values(
         self, table: Table, n_threads: int = 1, level: str | None = None

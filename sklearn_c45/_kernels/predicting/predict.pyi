@@ -6,7 +6,9 @@ from numpy.typing import NDArray
 from ..data.table import Table
 from ..model.tree import Tree
 
-def node_classes(tree: Tree) -> NDArray[np.int32]: ...
+def choose_classes(
+    probabilities: NDArray[np.float64], tolerance: float
+) -> NDArray[np.intp]: ...
 
 class Predictor:
     trees: tuple[Tree, ...]
@@ -18,6 +20,9 @@ class Predictor:
         weights: Sequence[float] | NDArray[np.float64] | None = None,
     ) -> None: ...
     def predict_proba(
+        self, table: Table, n_threads: int = 1
+    ) -> NDArray[np.float64]: ...
+    def predict_values(
         self, table: Table, n_threads: int = 1
     ) -> NDArray[np.float64]: ...
     def predict(self, table: Table, n_threads: int = 1) -> NDArray[np.intp]: ...

@@ -11,11 +11,8 @@ MOVERS_IN_A_BLOCK: int
 def prune_by_estimates(
     tree: Tree,
     data: WeightedDataset,
-    order: NDArray[np.int32],
+    row_order: tuple[Tree, NDArray[np.int32], NDArray[np.int32]],
     confidence: dict[str, Any],
     raising: bool,
     n_threads: int = 1,
 ) -> Tree: ...
-def estimate_errors(
-    confidence: dict[str, Any], weight: float, errors: float
-) -> float: ...

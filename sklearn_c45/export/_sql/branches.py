@@ -39,6 +39,6 @@ def branches_of(tree: Tree, schema: Schema) -> Iterator[Branch]:
 def leaf_probabilities(tree: Tree) -> Iterator[tuple[int, int, float]]:
     """Yield each leaf with each class that it gives a probability."""
     for leaf in np.flatnonzero(tree.n_children == 0).tolist():
-        probabilities = tree.probabilities(leaf)
+        probabilities = tree.output(leaf)
         for label in np.flatnonzero(probabilities > _NEGLIGIBLE).tolist():
             yield leaf, label, float(probabilities[label])

@@ -26,9 +26,9 @@ def add_tree(query: Query, tree: Tree, schema: Schema) -> str:
     inputs = Inputs(query.engine, schema, conditions, lambda j: tree.absent(j).tolist())
     if tree.depth[tree.n_children == 0].sum() <= MAX_FLAT_FACTORS:
         source = _add_formula(query, tree, branches, inputs)
-        return query.most_probable(source, tree.n_classes, tree.tolerance)
+        return query.most_probable(source, tree.n_values, tree.tolerance)
     source = add_walk(query, tree, branches, inputs)
-    return query.most_probable(source, tree.n_classes, tree.tolerance, ["row_id"])
+    return query.most_probable(source, tree.n_values, tree.tolerance, ["row_id"])
 
 
 def _add_formula(
@@ -48,7 +48,7 @@ def _add_formula(
         "\n      * ".join(factors[leaf] or ["1"]) + f" AS leaf{leaf}"
         for leaf in np.flatnonzero(tree.n_children == 0)
     ]
-    terms: list[list[str]] = [[] for _ in range(tree.n_classes)]
+    terms: list[list[str]] = [[] for _ in range(tree.n_values)]
     for leaf, label, probability in leaf_probabilities(tree):
         terms[label].append(f"leaf{leaf} * {number(probability)}")
     sums = [f"{' + '.join(t or [number(0)])} AS p{i}" for i, t in enumerate(terms)]

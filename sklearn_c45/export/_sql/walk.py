@@ -44,7 +44,7 @@ def add_walk(query: Query, tree: Tree, branches: list[Branch], inputs: Inputs) -
     )
     walk = _add_recursion(query, inputs, int(tree.feature[0]), rows, edges)
     zero = number(0)
-    shares = [f"p{label}" for label in range(tree.n_classes)]
+    shares = [f"p{label}" for label in range(tree.n_values)]
     sums = [
         f"SUM(CASE label WHEN {i} THEN weight * probability ELSE {zero} END) AS {p}"
         for i, p in enumerate(shares)
