@@ -2,7 +2,7 @@
 
     python benchmarks/default_quality.py [--seeds 5] [--estimators tree] [--cases plain]
 
-Each case changes one thing in a table of customers; see tests/support/business_tables.py.
+Each case changes one thing in the customers of tests/support/business_tables.py.
 scikit-learn gets it one-hot, with gaps filled and flagged. Scores are on 4,000 held-out
 rows, and are means over the seeds. The last lines list every case that is far behind.
 """

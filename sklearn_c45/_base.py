@@ -1,5 +1,6 @@
 """What all the classifiers share: their view of the columns, and prediction."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,17 +10,17 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 
-from ._data import encode_labels, read_rows
+from ._data import encode_labels
 from ._data.schema import Schema
-from ._kernels.data.table import Table
 from ._kernels.predicting.predict import Predictor
-from ._model_files import Storable
-from ._model_files.checks import checked_classes, require
+from ._model.checks import checked_classes, require
+from ._model.models import Learner, Link, TreeModel
+from ._model.storable import Storable
 from ._utils.fitted_attributes import fitted_attribute
 from ._utils.threads import count_threads
 
 
-class BaseC45(Storable, ClassifierMixin, BaseEstimator):
+class BaseC45(Learner, Storable, ClassifierMixin, BaseEstimator):
     """A classifier of raw frames.
 
     ``fit`` must do all its work before it sets an attribute, so that an error or
@@ -44,7 +45,7 @@ class BaseC45(Storable, ClassifierMixin, BaseEstimator):
     def _restore(self, state: dict[str, Any]) -> None:
         require(isinstance(state["schema"], Schema), "schema")
         classes = checked_classes(state["classes"])
-        self.__dict__.update(_schema=state["schema"], classes_=classes)
+        self._set_fitted(_schema=state["schema"], classes_=classes)
 
     def _rename_classes(self, classes: Any) -> None:
         if self.__sklearn_is_fitted__():
@@ -71,11 +72,6 @@ class BaseC45(Storable, ClassifierMixin, BaseEstimator):
                 "with appropriate arguments before using this estimator."
             )
         return self._schema
-
-    def _read_rows(self, X: Any, used: NDArray[np.bool_] | None = None) -> Table:
-        """Check X against the training columns, and convert those that are used."""
-        schema = self._fitted_schema()
-        return Table(*read_rows(X, schema, owner=type(self).__name__, used=used))
 
     @property
     def n_features_in_(self) -> int:
@@ -152,10 +148,23 @@ class BaseTreeModel(BaseC45):
 
     n_jobs: int | None
     _predictor: Predictor
+    _is_ensemble: ClassVar[bool] = False
 
-    def _read_tested(self, X: Any) -> Table:
-        self._fitted_schema()
-        return self._read_rows(X, self._predictor.used)
+    def _tree_parameters(self) -> Mapping[str, Any]:
+        """Return the parameters that the trees were grown with."""
+        raise NotImplementedError
+
+    def _fitted_model(self) -> TreeModel:
+        return TreeModel(
+            type(self).__name__,
+            self._fitted_schema(),
+            self.classes_,
+            count_threads(self.n_jobs),
+            self._predictor,
+            Link.MEAN,
+            self._is_ensemble,
+            self._tree_parameters(),
+        )
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's most probable class (the earliest, on a tie).
@@ -170,9 +179,7 @@ class BaseTreeModel(BaseC45):
         ndarray of shape (n_samples,)
             Labels from ``classes_``.
         """
-        table = self._read_tested(X)
-        positions = self._predictor.predict(table, count_threads(self.n_jobs))
-        return self.classes_.take(positions)
+        return self._fitted_model().predict(X)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return the probability of each class.
@@ -190,5 +197,5 @@ class BaseTreeModel(BaseC45):
         ndarray of shape (n_samples, n_classes)
             In the order of ``classes_``.
         """
-        table = self._read_tested(X)
-        return self._predictor.predict_proba(table, count_threads(self.n_jobs))
+        model = self._fitted_model()
+        return model.outputs(model.table(X))

@@ -1,6 +1,6 @@
 """The C4.5 decision tree as a scikit-learn estimator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -10,19 +10,20 @@ from sklearn.utils import Bunch
 
 from ._base import BaseTreeModel
 from ._data.schema import Schema
-from ._data.training import Training
-from ._data.validation import read_validation
+from ._data.training import DataSettings, Training
 from ._fitting.growing import GROWTH_PARAMETERS
 from ._fitting.grown_tree import GrownTree, draw_seed
 from ._fitting.pruning import PRUNING_PARAMETERS
 from ._fitting.pruning.cost_complexity import WeakestLinks
+from ._fitting.settings import TreeSettings
+from ._fitting.validation import read_validation
 from ._kernels.model.importances import feature_importances
 from ._kernels.model.paths import decision_path
 from ._kernels.model.tree import Tree
 from ._kernels.predicting.predict import Predictor
-from ._model_files.checks import checked_trees, require
-from ._model_files.storable import parameter_defaults
-from ._model_files.trimming import needed_by_trees, trim
+from ._model.checks import checked_trees, require
+from ._model.storable import parameter_defaults
+from ._model.trimming import needed_by_trees, trim
 from ._utils.fitted_attributes import fitted_attribute
 from ._utils.parameters import (
     CLASS_WEIGHT,
@@ -122,7 +123,7 @@ class C45Classifier(BaseTreeModel):
         Added to each class's weight at a leaf. 1 is Laplace's correction.
     max_features : int, float or {"sqrt", "log2"}, default=None
         The number or share of columns drawn at random at each node. More are drawn if
-        none of them offers a test.
+        none of them has a valid test.
     sample_weight_type : {"auto", "frequency", "importance"}, default="auto"
         With "frequency" a row of weight w counts as w rows. With "importance" only the
         ratios of the weights matter. "auto" takes fractions as importance, and whole
@@ -271,9 +272,9 @@ class C45Classifier(BaseTreeModel):
         training, grown_tree = self._grow(
             X, y, sample_weight, X_val, y_val, sample_weight_val
         )
-        tree, ccp_alpha = grown_tree.finished(self)
+        tree, ccp_alpha = grown_tree.finished(grown_tree.settings)
         grown_tree.check_signal(tree)
-        return self._adopt(training.schema, training.classes, tree, ccp_alpha)
+        return self._set_tree(training.schema, training.classes, tree, ccp_alpha)
 
     def cost_complexity_pruning_path(
         self,
@@ -312,34 +313,34 @@ class C45Classifier(BaseTreeModel):
         [5, 4, 3, 2, 1]
         """
         _, grown_tree = self._grow(X, y, sample_weight, X_val, y_val, sample_weight_val)
-        return WeakestLinks(grown_tree.simplified(self), self).path()
+        settings = grown_tree.settings
+        return WeakestLinks(grown_tree.simplified(settings), settings).path()
 
     def _grow(
         self, X: Any, y: Any, sample_weight: Any, *validation_data: Any
     ) -> tuple[Training, GrownTree]:
         check_parameters(self, PARAMETERS)
-        training = Training.read(self, X, y, sample_weight)
+        settings = TreeSettings.of(self)
+        training = Training.read(DataSettings.of(self), X, y, sample_weight)
         validation = read_validation(training, type(self).__name__, *validation_data)
         n_threads = count_threads(self.n_jobs)
         data = training.weighted(training.encode(n_threads))
+        seed = draw_seed(settings, self.random_state)
         return training, GrownTree(
-            data, training.schema, self, draw_seed(self), n_threads, validation
+            data, training.schema, settings, seed, n_threads, validation
         )
 
-    def _adopt(
+    def _set_tree(
         self, schema: Schema, classes: NDArray[Any], tree: Tree, ccp_alpha: float = 0.0
     ) -> Self:
         """Become the fitted model of a finished tree."""
-        self.__dict__.update(
+        return self._set_fitted(
             _predictor=Predictor([tree]),
             _schema=schema,
             classes_=classes,
             tree_=tree,
             ccp_alpha_=ccp_alpha,
-            _in_ensemble=False,
         )
-        self._remember_parameters()
-        return self
 
     def _replace_tree(self, tree: Tree) -> None:
         if self._in_ensemble:
@@ -365,6 +366,9 @@ class C45Classifier(BaseTreeModel):
     def _parameters_to_remember(self) -> Iterable[str]:
         return parameter_defaults(C45Classifier).keys() - {"n_jobs", "verbose"}
 
+    def _tree_parameters(self) -> Mapping[str, Any]:
+        return self._fit_parameters
+
     def _fitted_state(self) -> dict[str, Any]:
         own = {"tree": self.tree_, "ccp_alpha": self.ccp_alpha_}
         return super()._fitted_state() | own
@@ -379,13 +383,13 @@ class C45Classifier(BaseTreeModel):
         [tree] = checked_trees([state["tree"]], self._schema, self.classes_)
         alpha = state.get("ccp_alpha", 0.0)
         require(type(alpha) is float and alpha >= 0, "ccp_alpha")
-        self._adopt(self._schema, self.classes_, tree, alpha)
+        self._set_tree(self._schema, self.classes_, tree, alpha)
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each column's share of the weighted gain; all 0 for a single leaf."""
         tree = self._fitted_tree()
-        return feature_importances(tree, self._as_fitted().criterion == "gini")
+        return feature_importances(tree, self._fit_parameters["criterion"] == "gini")
 
     def _fitted_tree(self) -> Tree:
         self._fitted_schema()
@@ -404,8 +408,7 @@ class C45Classifier(BaseTreeModel):
         ndarray of shape (n_samples,)
             Positions in the arrays of ``tree_``.
         """
-        table = self._read_tested(X)
-        return self._predictor.apply(table, count_threads(self.n_jobs)).ravel()
+        return self._fitted_model().apply(X).ravel()
 
     def decision_path(self, X: Any) -> Any:
         """Return the share of each row that reaches each node.
@@ -420,7 +423,8 @@ class C45Classifier(BaseTreeModel):
         CSR matrix of shape (n_samples, n_nodes)
             1 along a row's path, and fractions below a test whose value is unknown.
         """
-        return decision_path(self._fitted_tree(), self._read_tested(X))
+        model = self._fitted_model()
+        return decision_path(model.tree, model.table(X))
 
     def get_depth(self) -> int:
         """Return the number of tests on the longest path."""

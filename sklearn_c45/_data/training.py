@@ -1,7 +1,7 @@
 """The arguments of ``fit``, checked and encoded once for any number of trees."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,21 @@ from . import (
     weigh_rows,
 )
 from .schema import Schema
+
+
+class DataSettings(NamedTuple):
+    """The checked parameters that say how to read the columns and the weights."""
+
+    owner: str  # The estimator's name, for messages
+    categorical_features: Any
+    sample_weight_type: str
+    class_weight: Any
+
+    @classmethod
+    def of(cls, estimator: object) -> "DataSettings":
+        """Return the settings of an estimator that has these parameters."""
+        values = (getattr(estimator, name) for name in cls._fields[1:])
+        return cls(type(estimator).__name__, *values)
 
 
 @dataclass(frozen=True)
@@ -37,20 +52,22 @@ class Training:
     units: NDArray[np.float64] | None
 
     @classmethod
-    def read(cls, estimator: Any, X: Any, y: Any, sample_weight: Any) -> "Training":
-        """Read the data by an estimator's parameters for columns and weights."""
+    def read(
+        cls, settings: DataSettings, X: Any, y: Any, sample_weight: Any
+    ) -> "Training":
+        """Check and convert the arguments of ``fit``."""
         n_rows = count_rows(X)
-        classes, labels = read_labels(y, owner=type(estimator).__name__)
+        classes, labels = read_labels(y, owner=settings.owner)
         check_lengths(n_rows, len(labels))
         sample_weight = read_weights(sample_weight, len(labels))
         weights, units = weigh_rows(
             sample_weight,
-            estimator.sample_weight_type,
+            settings.sample_weight_type,
             labels,
             classes,
-            estimator.class_weight,
+            settings.class_weight,
         )
-        schema, values, _ = read_training(X, estimator.categorical_features, weights)
+        schema, values, _ = read_training(X, settings.categorical_features, weights)
         return cls(schema, values, classes, labels, sample_weight, weights, units)
 
     def weighted(self, dataset: Dataset) -> WeightedDataset:

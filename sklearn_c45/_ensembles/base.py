@@ -1,5 +1,6 @@
 """What boosting and forests share: their trees' parameters, and the fitted trees."""
 
+from collections.abc import Mapping
 from copy import copy
 from typing import Any, ClassVar, Self
 
@@ -15,11 +16,10 @@ from .._fitting.pruning import PRUNING_PARAMETERS
 from .._kernels.model.importances import feature_importances
 from .._kernels.model.tree import Tree
 from .._kernels.predicting.predict import Predictor
-from .._model_files.checks import checked_array, checked_trees, require
-from .._model_files.trimming import needed_by_trees, trim
+from .._model.checks import checked_array, checked_trees, require
+from .._model.trimming import needed_by_trees, trim
 from .._utils.fitted_attributes import Members, refusal
 from .._utils.parameters import integer
-from .._utils.threads import count_threads
 
 ENSEMBLE_PARAMETERS = {"n_estimators": integer(1), **SINGLE_TREE_PARAMETERS}
 
@@ -29,16 +29,10 @@ _PASSED_TO_TREES = (*GROWTH_PARAMETERS, *PRUNING_PARAMETERS, "categorical_featur
 Member = tuple[Tree, float]
 
 
-def most_probable(probabilities: NDArray[np.float64], tree: Tree) -> NDArray[np.intp]:
-    """Return each row's class as ``predict`` does: the earliest, on a near tie."""
-    least = probabilities.max(axis=1, keepdims=True) - tree.tolerance
-    positions: NDArray[np.intp] = (probabilities >= least).argmax(axis=1)
-    return positions
-
-
 class BaseEnsemble(BaseTreeModel):
     """A classifier whose probabilities are a fixed weighted mean of its trees'."""
 
+    _is_ensemble = True
     _template: C45Classifier
     _alphas: NDArray[np.float64]
     _fitted_attributes: ClassVar[tuple[str, ...]] = (
@@ -54,7 +48,10 @@ class BaseEnsemble(BaseTreeModel):
         parameters = {name: getattr(self, name) for name in _PASSED_TO_TREES}
         return C45Classifier(**parameters | changes)
 
-    def _adopt(
+    def _tree_parameters(self) -> Mapping[str, Any]:
+        return vars(self._template)
+
+    def _set_trees(
         self,
         schema: Schema,
         classes: NDArray[Any],
@@ -65,17 +62,14 @@ class BaseEnsemble(BaseTreeModel):
     ) -> Self:
         """Become the fitted model of finished trees, and forget any earlier fit."""
         trees, alphas = zip(*members, strict=True)
-        fitted = self._fitted_attributes
-        kept = {name: value for name, value in vars(self).items() if name not in fitted}
-        self.__dict__ = kept | {
-            "_schema": schema,
-            "classes_": classes,
-            "_template": template,
-            "_predictor": Predictor(trees, weights),
-            "_alphas": np.array(alphas, np.float64),
+        return self._set_fitted(
+            _schema=schema,
+            classes_=classes,
+            _template=template,
+            _predictor=Predictor(trees, weights),
+            _alphas=np.array(alphas, np.float64),
             **attributes,
-        }
-        return self
+        )
 
     def _fitted_state(self) -> dict[str, Any]:
         return super()._fitted_state() | {
@@ -118,7 +112,7 @@ class BaseEnsemble(BaseTreeModel):
         if "_members" not in vars(self):
             parts = zip(self._predictor.trees, self._alphas.tolist(), strict=True)
             members = Members(
-                self._unfitted_member(index)._adopt(schema, self.classes_, *part)
+                self._unfitted_member(index)._set_tree(schema, self.classes_, *part)
                 for index, part in enumerate(parts)
             )
             for member in members:
@@ -156,5 +150,4 @@ class BaseEnsemble(BaseTreeModel):
         ndarray of shape (n_samples, n_trees)
             Positions in the arrays of each estimator's ``tree_``.
         """
-        table = self._read_tested(X)
-        return self._predictor.apply(table, count_threads(self.n_jobs))
+        return self._fitted_model().apply(X)

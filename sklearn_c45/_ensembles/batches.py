@@ -7,13 +7,14 @@ from typing import Any
 
 import joblib
 
-from .._classifier import C45Classifier
 from .._data.training import Training
 from .._fitting.grown_tree import GrownTree
+from .._fitting.settings import TreeSettings
 from .._kernels.data.dataset import Dataset
 from .._kernels.data.weighted_dataset import WeightedDataset
+from .._utils.cancellation import Cancellation
 from .._utils.progress import with_progress
-from .._utils.threads import check_stopped, until_stopped
+from .._utils.threads import check_stopped
 from .base import Member
 from .bootstrap import Bootstrap
 
@@ -32,20 +33,17 @@ class TreeMaker:
     def __init__(
         self,
         training: Training,
-        template: C45Classifier,
+        settings: TreeSettings,
         bootstrap: Bootstrap | None,
         n_encoding_threads: int = 1,
     ) -> None:
-        self.training, self.template, self.bootstrap = training, template, bootstrap
+        self.training, self.settings, self.bootstrap = training, settings, bootstrap
         self._n_encoding_threads = n_encoding_threads
         self._dataset: Dataset | None = None
         self._encoding = threading.Lock()
-        self._stop = threading.Event()
-        self._batch_ended = threading.Condition()
-        self._busy_threads: set[int] = set()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TreeMaker, (self.training, self.template, self.bootstrap)
+        return TreeMaker, (self.training, self.settings, self.bootstrap)
 
     def _make_tree(self, seed: int) -> Member:
         with self._encoding:
@@ -56,27 +54,12 @@ class TreeMaker:
             data = WeightedDataset(self._dataset, *self.bootstrap.weigh(seed))
         else:
             data = self.training.weighted(self._dataset)
-        grown_tree = GrownTree(data, self.training.schema, self.template, seed)
-        return grown_tree.finished(self.template)
+        grown_tree = GrownTree(data, self.training.schema, self.settings, seed)
+        return grown_tree.finished(self.settings)
 
     def make_batch(self, seeds: Sequence[int]) -> list[Member]:
         """Return the tree of each seed."""
-        # A set, not a count, stays right wherever Ctrl-C strikes the main thread.
-        try:
-            with self._batch_ended:
-                self._busy_threads.add(threading.get_ident())
-            return [until_stopped(self._stop, self._make_tree, seed) for seed in seeds]
-        finally:
-            with self._batch_ended:
-                self._busy_threads.discard(threading.get_ident())
-                self._batch_ended.notify_all()
-
-    def stop(self) -> None:
-        """End the batches on other threads, which joblib would leave running."""
-        self._stop.set()
-        this_thread = {threading.get_ident()}
-        with self._batch_ended:
-            self._batch_ended.wait_for(lambda: self._busy_threads <= this_thread)
+        return list(map(self._make_tree, seeds))
 
 
 def make_trees(
@@ -94,12 +77,12 @@ def make_trees(
         return_as="generator" if verbose else "list",
     )
 
-    def finished() -> Iterator[Member]:
-        job = joblib.delayed(TreeMaker.make_batch)
-        for batch in parallel(job(maker, seeds[a:b]) for a, b in pairwise(ends)):
+    def finished(cancellation: Cancellation) -> Iterator[Member]:
+        job = joblib.delayed(cancellation.run)
+        for batch in parallel(
+            job(maker.make_batch, seeds[start:stop]) for start, stop in pairwise(ends)
+        ):
             yield from batch
 
-    try:
-        return list(with_progress(finished(), len(seeds), "tree", verbose))
-    finally:
-        maker.stop()
+    with Cancellation(wait=True) as cancellation:
+        return list(with_progress(finished(cancellation), len(seeds), "tree", verbose))

@@ -1,7 +1,6 @@
 """Boosting of pruned C4.5 trees."""
 
 from collections.abc import Iterator
-from copy import copy
 from itertools import count, islice
 from typing import Any, NamedTuple, Self
 
@@ -10,19 +9,20 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .._classifier import C45Classifier
-from .._data.training import Training
+from .._data.training import DataSettings, Training
 from .._fitting.grown_tree import GrownTree, draw_seed
+from .._fitting.settings import TreeSettings
 from .._kernels.data.table import Table
 from .._kernels.data.weighted_dataset import WeightedDataset
 from .._kernels.model.tree import Tree
-from .._kernels.predicting.predict import Predictor
+from .._kernels.predicting.predict import Predictor, choose_classes
 from .._kernels.values.calibration import calibrated
-from .._model_files.checks import require
+from .._model.checks import require
 from .._utils.messages import warn
 from .._utils.parameters import check_parameters, one_of
 from .._utils.progress import with_progress
 from .._utils.threads import count_threads
-from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, most_probable
+from .base import ENSEMBLE_PARAMETERS, BaseEnsemble
 from .reweighting import MIN_CASES, Reweighting
 
 PARAMETERS = {
@@ -38,6 +38,7 @@ class Round(NamedTuple):
     calibrated: Tree
     ccp_alpha: float
     vote: float
+    next_min_cases: float
 
 
 class C45BoostingClassifier(BaseEnsemble):
@@ -205,12 +206,11 @@ class C45BoostingClassifier(BaseEnsemble):
             The fitted estimator.
         """
         check_parameters(self, PARAMETERS)
-        training = Training.read(self, X, y, sample_weight)
+        training = Training.read(DataSettings.of(self), X, y, sample_weight)
         min_cases = MIN_CASES if self.min_cases == "auto" else self.min_cases
         template = self._make_template(min_cases=min_cases)
-        options = copy(template)
-        options.random_state = check_random_state(self.random_state)
-        rounds = islice(self._boost(training, options), self.n_estimators)
+        settings = TreeSettings.of(template)
+        rounds = islice(self._boost(training, settings), self.n_estimators)
         done = list(with_progress(rounds, self.n_estimators, "tree", self.verbose))
         votes = np.array([each.vote for each in done])
         votes /= votes.sum()
@@ -218,25 +218,26 @@ class C45BoostingClassifier(BaseEnsemble):
         if self.max_depth is not None or self.max_leaf_nodes is not None:
             grown = [each.grown for each in done]
             trees = self._more_accurate(training, trees, grown, votes)
-        return self._adopt(
+        return self._set_trees(
             training.schema,
             training.classes,
             template,
             [(tree, each.ccp_alpha) for tree, each in zip(trees, done, strict=True)],
             votes,
-            min_cases_=float(options.min_cases),
+            min_cases_=float(done[0].next_min_cases),
         )
 
-    def _boost(self, training: Training, options: C45Classifier) -> Iterator[Round]:
-        """Yield each round, and set "auto" min_cases in the options."""
+    def _boost(self, training: Training, settings: TreeSettings) -> Iterator[Round]:
+        """Yield each round, for as long as the trees gain something."""
+        random_state = check_random_state(self.random_state)
         n_threads = count_threads(self.n_jobs)
         dataset, weighting = training.encode(n_threads), Reweighting(training)
         table = Table(training.values, len(training.labels))
         for index in count():
             data = WeightedDataset(dataset, weighting.weights, weighting.units)
-            seed = draw_seed(options)
-            grown_tree = GrownTree(data, training.schema, options, seed, n_threads)
-            tree, alpha = grown_tree.finished(options)
+            seed = draw_seed(settings, random_state)
+            grown_tree = GrownTree(data, training.schema, settings, seed, n_threads)
+            tree, alpha = grown_tree.finished(settings)
             predictor = Predictor([tree])
             leaves = predictor.sole_leaves(table, n_threads)
             if leaves.min() < 0:
@@ -246,12 +247,15 @@ class C45BoostingClassifier(BaseEnsemble):
             error = weighting.error(wrong)
             vote = weighting.vote(error)
             if index == 0 and self.min_cases == "auto":
-                options.min_cases = weighting.min_cases(error, tree.n_leaves)
+                min_cases = weighting.min_cases(error, tree.n_leaves)
+                settings = settings._replace(min_cases=min_cases)
             if index == 0:
-                yield Round(tree, tree, alpha, vote or 1.0)
+                yield Round(tree, tree, alpha, vote or 1.0, settings.min_cases)
             elif vote:
                 rows = table, leaves, training.labels, weighting.cases
-                yield Round(tree, calibrated(tree, *rows), alpha, vote)
+                yield Round(
+                    tree, calibrated(tree, *rows), alpha, vote, settings.min_cases
+                )
             if not vote or not error:  # the next tree would have the same weights
                 return
             weighting.update_weights(wrong, error)
@@ -323,7 +327,8 @@ class C45BoostingClassifier(BaseEnsemble):
         ndarray of shape (n_samples, n_classes)
             As from ``predict_proba``, had boosting stopped at that round.
         """
-        table, n_threads = self._read_tested(X), count_threads(self.n_jobs)
+        model = self._fitted_model()
+        table, n_threads = model.table(X), model.n_threads
         weights, total = self.estimator_weights_, np.zeros(())
         for tree, weight, so_far in zip(
             self._predictor.trees, weights, weights.cumsum(), strict=True
@@ -345,6 +350,5 @@ class C45BoostingClassifier(BaseEnsemble):
             As from ``predict``, had boosting stopped at that round.
         """
         for probabilities in self.staged_predict_proba(X):
-            yield self.classes_.take(
-                most_probable(probabilities, self._predictor.trees[0])
-            )
+            tolerance = self._predictor.trees[0].tolerance
+            yield self.classes_.take(choose_classes(probabilities, tolerance))

@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from .._data.training import Training
+from .._data.training import DataSettings, Training
+from .._fitting.settings import TreeSettings
 from .._kernels.model.tree import Tree
-from .._model_files.checks import checked_array, require
+from .._kernels.predicting.predict import choose_classes
+from .._model.checks import checked_array, require
 from .._utils.parameters import BOOLEAN, NONE, check_parameters, integer, number
 from .._utils.threads import count_threads
-from .base import ENSEMBLE_PARAMETERS, BaseEnsemble, most_probable
+from .base import ENSEMBLE_PARAMETERS, BaseEnsemble
 from .batches import TreeMaker, make_trees
 from .bootstrap import Bootstrap, predict_out_of_bag
 
@@ -71,7 +73,7 @@ class C45ForestClassifier(BaseEnsemble):
         Added to each class's weight at a leaf.
     max_features : int, float, {"sqrt", "log2"} or None, default="sqrt"
         The number or share of columns drawn at each node. More are drawn if none of
-        them offers a test.
+        them has a valid test.
     sample_weight_type : {"auto", "frequency", "importance"}, default="auto"
         With "frequency" a row of weight w counts as w rows. With "importance" only the
         ratios of the weights matter. "auto" takes fractions as importance, and whole
@@ -209,18 +211,19 @@ class C45ForestClassifier(BaseEnsemble):
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             name = "oob_score" if self.oob_score else "max_samples"
             raise ValueError(f"{name} needs bootstrap=True.")
-        training = Training.read(self, X, y, sample_weight)
+        training = Training.read(DataSettings.of(self), X, y, sample_weight)
         bootstrap = Bootstrap(training, self.max_samples) if self.bootstrap else None
         random = check_random_state(self.random_state)
         seeds = random.randint(2**31 - 1, size=self.n_estimators).tolist()
         template = self._make_template()
-        maker = TreeMaker(training, template, bootstrap, count_threads(self.n_jobs))
+        settings = TreeSettings.of(template)
+        maker = TreeMaker(training, settings, bootstrap, count_threads(self.n_jobs))
         members = make_trees(maker, seeds, self.n_jobs, self.verbose)
         scores = {}
         if bootstrap and self.oob_score:
             trees = [tree for tree, _ in members]
             scores = self._score_out_of_bag(training, bootstrap, trees, seeds)
-        return self._adopt(
+        return self._set_trees(
             training.schema, training.classes, template, members, None, **scores
         )
 
@@ -237,7 +240,7 @@ class C45ForestClassifier(BaseEnsemble):
         weights = ~np.isnan(probabilities[:, 0]) * 1.0
         if training.sample_weight is not None:
             weights *= training.sample_weight
-        right = most_probable(probabilities, trees[0]) == training.labels
+        right = choose_classes(probabilities, trees[0].tolerance) == training.labels
         score = np.average(right, weights=weights) if weights.any() else np.nan
         return {"oob_decision_function_": probabilities, "oob_score_": float(score)}
 

@@ -7,12 +7,18 @@ from dataclasses import dataclass
 from typing import Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._describing.conditions import Condition, Relation, Wording, resolve_model
+from .._describing.conditions import Condition, Relation
 from .._describing.formatting import counted
+from .._describing.presenting import (
+    COUNT_DECIMALS,
+    MAX_CATEGORIES_SHOWN,
+    make_frame,
+    percent,
+)
 from .._describing.printing import Text, printable
-from .presenting import COUNT_DECIMALS, MAX_CATEGORIES_SHOWN, make_frame, percent
+from .._describing.wording import Wording
+from .._model.resolving import resolve_model
 from .reasons import PATHS_AT_A_TIME, Outcome, Paths, Reasons, find_reasons
 
 _MAX_ROWS_SHOWN = 20
@@ -151,9 +157,8 @@ class Explanations(Sequence[Explanation]):
     probabilities : ndarray of shape (n_samples, n_classes)
     """
 
-    def __init__(
-        self, reasons: Reasons, classes: NDArray[Any], wording: Wording
-    ) -> None:
+    def __init__(self, reasons: Reasons, wording: Wording) -> None:
+        classes = reasons.classes
         self.predictions = classes.take(reasons.predicted)
         self.probabilities = reasons.probabilities
         self._reasons, self._wording = reasons, wording
@@ -244,7 +249,7 @@ class Explanations(Sequence[Explanation]):
         label = self._reasons.predicted[row]
         probabilities = self.probabilities[row].tolist()
         shares = self._shares(probabilities, label)
-        heading = f"Row {row}: {self._verdict(label)} ({shares})"
+        heading = f"Row {row}: {self._class_text(label)} ({shares})"
         if unknown:
             heading += "; unknown: " + ", ".join(map(self._wording.feature, unknown))
         return Explanation(
@@ -256,7 +261,7 @@ class Explanations(Sequence[Explanation]):
             heading,
         )
 
-    def _verdict(self, label: int) -> str:
+    def _class_text(self, label: int) -> str:
         name = self._labels[label]
         return f"class {name}" if name.lstrip("-")[:1].isdigit() else name
 
@@ -289,7 +294,7 @@ class Explanations(Sequence[Explanation]):
             self._outcomes[index] = (
                 outcome,
                 dict(zip(self._classes, outcome.probabilities.tolist(), strict=True)),
-                f"{self._verdict(outcome.label)} ({outcome.name}, {cases})",
+                f"{self._class_text(outcome.label)} ({outcome.name}, {cases})",
             )
         return self._outcomes[index]
 
@@ -362,4 +367,4 @@ def explain(
     """
     model = resolve_model(model, "explain")
     wording = Wording(model, feature_names, class_names, MAX_CATEGORIES_SHOWN)
-    return Explanations(find_reasons(model, X), model.classes_, wording)
+    return Explanations(find_reasons(model, X), wording)

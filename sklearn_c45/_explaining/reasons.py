@@ -1,22 +1,22 @@
-"""What decided each row, as arrays. Each kind of model registers its own way."""
+"""What decided each row, as arrays: its leaves, or its rule."""
 
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial, singledispatch
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._classifier import C45Classifier
-from .._data import Values, read_rows
+from .._data import Values
 from .._data.schema import Schema
 from .._describing.conditions import Condition, branch_conditions, merge_conditions
+from .._describing.rules import rule_conditions
 from .._kernels.data.table import Table
 from .._kernels.explaining.destinations import destinations
 from .._kernels.model.tree import Tree
-from .._utils.threads import count_threads
+from .._model.models import Model, RuleModel, TreeModel
 
 # A row with unknown values can reach every leaf, so the paths of all may not fit.
 PATHS_AT_A_TIME = 1 << 20
@@ -79,6 +79,7 @@ class Reasons:
     that is enough.
     """
 
+    classes: NDArray[Any]
     predicted: NDArray[np.integer[Any]]
     probabilities: NDArray[np.float64]
     describe: Callable[[int], Outcome]
@@ -86,30 +87,54 @@ class Reasons:
     find_paths: Callable[[int, int], Paths] | None = None
 
 
-@singledispatch
-def find_reasons(model: object, X: Any) -> Reasons:
+def find_reasons(model: Model, X: Any) -> Reasons:
     """Return the reasons for a fitted model's predictions."""
+    if isinstance(model, RuleModel):
+        return _of_rules(model, X)
+    if (
+        isinstance(model, TreeModel)
+        and model.has_probabilities
+        and not model.is_ensemble
+    ):
+        return _of_tree(model, X)
     raise TypeError(
-        f"explain takes a single tree or a rule set, not a {type(model).__name__}. "
+        f"explain takes a single tree or a rule set, not a {model.name}. "
         "Use shap_values, or pass one of its trees, such as model.estimators_[0]."
     )
 
 
-@find_reasons.register
-def _(model: C45Classifier, X: Any) -> Reasons:
-    tree, n_threads = model.tree_, count_threads(model.n_jobs)
-    rows = read_rows(
-        X,
-        model._fitted_schema(),
-        owner=type(model).__name__,
-        used=model._predictor.used,
+def _of_rules(model: RuleModel, X: Any) -> Reasons:
+    indices, rule_set = model.apply(X), model.rule_set
+    decided = rule_set.decided.sum(axis=1)
+
+    def describe(index: int) -> Outcome:
+        is_rule = index < len(rule_set.label)
+        return Outcome(
+            f"rule {index}" if is_rule else "default",
+            rule_conditions(model, index),
+            int(rule_set.predicted_class[index]),
+            float(decided[index]),
+            rule_set.probabilities_of([index])[0],
+        )
+
+    return Reasons(
+        model.classes,
+        rule_set.predicted_class.take(indices),
+        rule_set.probabilities_of(indices),
+        describe,
+        Paths.one_each(indices),
     )
+
+
+def _of_tree(model: TreeModel, X: Any) -> Reasons:
+    tree, rows = model.tree, model.read(X, model.predictor.used)
     table, paths = Table(*rows), _find_paths(tree, rows, 0, PATHS_AT_A_TIME)
     is_whole = len(paths.rows) == table.n_rows
     return Reasons(
-        model._predictor.predict(table, n_threads),
-        model._predictor.predict_proba(table, n_threads),
-        Nodes(tree, model._schema).outcome,
+        np.asarray(model.classes),
+        model.predicted_class(table),
+        model.outputs(table),
+        Nodes(tree, model.schema).outcome,
         paths,
         # A copy, since the caller may change X before the other rows are asked for.
         None if is_whole else partial(_find_paths, tree, deepcopy(rows)),
@@ -125,7 +150,7 @@ class Nodes:
 
     def __init__(self, tree: Tree, schema: Schema) -> None:
         self._tree, self._schema = tree, schema
-        self._verdicts = tree.predicted_class
+        self._predicted_class = tree.predicted_class
         self._branches: dict[int, list[Condition]] = {}
         self._merged: dict[int, list[Condition]] = {0: []}
 
@@ -134,7 +159,7 @@ class Nodes:
         return Outcome(
             f"leaf {leaf}",
             self.conditions(leaf),
-            int(self._verdicts[leaf]),
+            int(self._predicted_class[leaf]),
             float(self._tree.weighted_n_node_samples[leaf]),
             self._tree.output(leaf),
         )

@@ -13,21 +13,29 @@ from numpy.typing import NDArray
 from .._classifier import C45Classifier
 from .._data import encode_labels, read_rows, read_weights, weigh_rows
 from .._data.training import Training, check_lengths
-from .._data.validation import hold_out
-from .._describing.conditions import Wording, branch_conditions, resolve_tree
+from .._describing.conditions import branch_conditions
 from .._describing.formatting import counted, impurity_of, weight_text
+from .._describing.presenting import (
+    COUNT_DECIMALS,
+    MAX_CATEGORIES_SHOWN,
+    make_frame,
+    text_table,
+)
 from .._describing.printing import Text, printable, printable_repr
+from .._describing.wording import Wording
 from .._fitting.growing import GROWTH_PARAMETERS, growth_settings
 from .._fitting.grown_tree import draw_seed
 from .._fitting.pruning import needs_validation
+from .._fitting.settings import TreeSettings
+from .._fitting.validation import hold_out
 from .._kernels.data.table import Table
 from .._kernels.data.weighted_dataset import WeightedDataset
 from .._kernels.explaining.destinations import shares_reaching
 from .._kernels.explaining.scores import score_columns
+from .._model.resolving import resolve_learner, resolve_tree
 from .._utils.parameters import check_parameters
 from .._utils.threads import count_threads
 from .categories import reread, with_categories_of
-from .presenting import COUNT_DECIMALS, MAX_CATEGORIES_SHOWN, make_frame, text_table
 from .reasons import Nodes
 from .split_reasons import column_verdict, limit_reached, node_verdict
 
@@ -202,9 +210,13 @@ def split_scores(
     >>> scores.winner, scores["x3"].threshold, round(scores["x3"].raw_gain, 3)
     ('x3', 0.6, 0.918)
     """
-    model = resolve_tree(model, "split_scores")
+    fitted = resolve_tree(model, "split_scores")
+    model = resolve_learner(model, "split_scores")
+    if not isinstance(model, C45Classifier):
+        raise TypeError(f"split_scores takes a C45Classifier, not a {fitted.name}.")
+    model = model._as_fitted()
     check_parameters(model, GROWTH_PARAMETERS)
-    wording = Wording(model, feature_names, class_names, MAX_CATEGORIES_SHOWN)
+    wording = Wording(fitted, feature_names, class_names, MAX_CATEGORIES_SHOWN)
     node = _checked_node(node, model.tree_.node_count)
     training = _read_training(model, X, y, sample_weight)
     model = model._with(_schema=training.schema)
@@ -217,7 +229,9 @@ def split_scores(
     n_classes = len(model.classes_)
     class_weights = np.bincount(training.labels, weights, n_classes).astype(np.float64)
     n_features = model.n_features_in_
-    settings = growth_settings(model, data) | {"max_features": n_features}
+    settings = growth_settings(TreeSettings.of(model), data) | {
+        "max_features": n_features
+    }
     node_scores = score_columns(data, weights, settings)
 
     limit = limit_reached(model, settings, node, class_weights)
@@ -287,13 +301,15 @@ def _read_training(
 
 def _growing_sample(model: C45Classifier, training: Training) -> WeightedDataset:
     """Return the rows, less those that ``fit`` held out if its draw can be repeated."""
+    settings = TreeSettings.of(model)
     data = training.weighted(training.encode(count_threads(model.n_jobs)))
     if (
-        needs_validation(model)
+        needs_validation(settings)
         and isinstance(model.random_state, Integral)
         and not math.isclose(data.weight, model.tree_.weighted_n_node_samples[0])
     ):
-        return hold_out(data, model.validation_fraction, draw_seed(model))[0]
+        seed = draw_seed(settings, model.random_state)
+        return hold_out(data, settings.validation_fraction, seed)[0]
     return data
 
 

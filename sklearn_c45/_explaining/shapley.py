@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import BaseTreeModel
 from .._data.schema import Kind, Schema
-from .._describing.conditions import Wording, resolve_model
 from .._describing.printing import printable
+from .._describing.wording import Wording
 from .._kernels.data.table import Table
 from .._kernels.explaining.shapley import Explainer, table_values
+from .._model.models import TreeModel
+from .._model.resolving import resolve_model
 from .._utils.extras import import_extra
-from .._utils.threads import count_threads
 from .categories import reread, with_categories_of
 
 
@@ -129,19 +129,20 @@ def shap_values(
     [0.0, 0.0, 0.067, 0.579]
     """
     model = resolve_model(model, "shap_values")
-    if not isinstance(model, BaseTreeModel):
+    if not isinstance(model, TreeModel):
         raise TypeError(
             "shap_values takes a tree or an ensemble of trees, not a "
-            f"{type(model).__name__}. Use explain for it."
+            f"{model.name}. Use explain for it."
         )
     wording = Wording(model, feature_names, class_names)
-    table = model._read_rows(X)
+    table = Table(*model.read(X))
     schema = with_categories_of(X, wording.schema)
     if schema is not wording.schema:
-        table = Table(reread(X, schema, type(model).__name__), table.n_rows)
-    explainer = Explainer(model._predictor.trees, model._predictor.weights)
+        table = Table(reread(X, schema, model.name), table.n_rows)
+    predictor = model.predictor
+    explainer = Explainer(predictor.trees, predictor.weights, model.has_probabilities)
     return ShapValues(
-        explainer.shap_values(table, count_threads(model.n_jobs)),
+        explainer.shap_values(table, model.n_threads),
         np.tile(explainer.base_values, (table.n_rows, 1)),
         table_values(table),
         wording.feature_names,

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._classifier import C45Classifier
-from .._describing.conditions import Wording, branch_conditions
+from .._describing.conditions import branch_conditions
+from .._describing.wording import Wording
 from .._fitting.growing import count_features, grow_tree
+from .._fitting.settings import TreeSettings
 from .._kernels.data.weighted_dataset import WeightedDataset
 from .._kernels.model.tree import Tree
 from .._kernels.pruning.collapse import collapse
@@ -162,7 +164,7 @@ def _why_otherwise(
     n_features = model.n_features_in_
     if count_features(model.max_features, n_features) < n_features:
         return "max_features let it see only some columns, or pruning changed it"
-    grown = grow_tree(grown_on, model._schema, model).tree
+    grown = grow_tree(grown_on, model._schema, TreeSettings.of(model)).tree
     if model.collapse:
         grown = collapse(grown)
     twin = _find_twin(model.tree_, node, grown)

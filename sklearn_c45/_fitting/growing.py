@@ -13,8 +13,9 @@ from .._kernels.growing.grouping import MAX_GROUPS, TooManyCategoriesError
 from .._kernels.growing.grow import grow
 from .._kernels.model.tree import Tree
 from .._utils.parameters import BOOLEAN, MAX_FEATURES, NONE, integer, number, one_of
+from .settings import TreeSettings
 
-# All that decides the tree as first grown, besides the sample and the seed.
+# All that decides the tree as first grown, besides the data and the seed.
 GROWTH_PARAMETERS = {
     "criterion": one_of("gain_ratio", "entropy", "gini"),
     "variant": one_of("r8", "j48"),
@@ -34,32 +35,32 @@ _UNLIMITED = 2**31 - 1
 
 
 def growth_settings(
-    options: Any, data: WeightedDataset, seed: int = 0
+    settings: TreeSettings, data: WeightedDataset, seed: int = 0
 ) -> dict[str, Any]:
-    """Return the kernels' settings for an object with the GROWTH_PARAMETERS."""
-    tolerance = 1e-6 if options.variant == "j48" else 1e-9
-    min_cases, min_samples_split = options.min_cases, options.min_samples_split
+    """Return the settings of growth in the form that the kernels take."""
+    tolerance = 1e-6 if settings.variant == "j48" else 1e-9
+    min_cases, min_samples_split = settings.min_cases, settings.min_samples_split
     if min_cases <= 1:  # One case is then enough, however light.
         min_cases = max(min(min_cases, data.least_unit), 10 * tolerance)
     if min_samples_split == 2:
         min_samples_split = 0
     return {
-        "gain_ratio": options.criterion == "gain_ratio",
-        "gini": options.criterion == "gini",
-        "j48": options.variant == "j48",
-        "grouped": options.categorical_split == "grouped",
-        "binary": options.categorical_split == "binary",
-        "auto_split": options.categorical_split == "auto",
-        "missing_branch": options.missing_strategy == "branch",
-        "midpoint": options.split_point == "midpoint",
-        "threshold_cost": options.mdl_correction and options.criterion != "gini",
-        "cardinality_correction": options.cardinality_correction,
+        "gain_ratio": settings.criterion == "gain_ratio",
+        "gini": settings.criterion == "gini",
+        "j48": settings.variant == "j48",
+        "grouped": settings.categorical_split == "grouped",
+        "binary": settings.categorical_split == "binary",
+        "auto_split": settings.categorical_split == "auto",
+        "missing_branch": settings.missing_strategy == "branch",
+        "midpoint": settings.split_point == "midpoint",
+        "threshold_cost": settings.mdl_correction and settings.criterion != "gini",
+        "cardinality_correction": settings.cardinality_correction,
         "min_cases": min_cases,
         "min_samples_split": min_samples_split,
-        "min_gain": options.min_gain,
+        "min_gain": settings.min_gain,
         "tolerance": tolerance,
-        "max_depth": min(options.max_depth or _UNLIMITED, _UNLIMITED),
-        "max_features": count_features(options.max_features, data.dataset.n_features),
+        "max_depth": min(settings.max_depth or _UNLIMITED, _UNLIMITED),
+        "max_features": count_features(settings.max_features, data.dataset.n_features),
         "seed": seed,
     }
 
@@ -78,7 +79,7 @@ def count_features(max_features: Any, n_features: int) -> int:
 
 
 class RowOrder(NamedTuple):
-    """A tree as first grown, and its rows in order of leaf, from which pruning starts."""
+    """A tree as first grown, and its rows in order of leaf, for subtree raising."""
 
     tree: Tree
     rows: NDArray[np.int32]
@@ -88,17 +89,16 @@ class RowOrder(NamedTuple):
 def grow_tree(
     data: WeightedDataset,
     schema: Schema,
-    options: Any,
+    settings: TreeSettings,
     seed: int = 0,
     n_threads: int = 1,
 ) -> RowOrder:
-    """Return the tree as first grown, and the sample's rows in order of leaf.
+    """Return the tree as first grown, and its rows in order of leaf.
 
     Only ``max_features`` uses the seed.
     """
-    settings = growth_settings(options, data, seed)
     try:
-        return RowOrder(*grow(data, settings, n_threads))
+        return RowOrder(*grow(data, growth_settings(settings, data, seed), n_threads))
     except TooManyCategoriesError as error:
         feature, count = error.args
         name = repr(schema.names[feature]) if schema.names else feature

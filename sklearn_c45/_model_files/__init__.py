@@ -1,6 +1,5 @@
-"""Model files and pickles, which carry the same versioned state."""
+"""Model files: an estimator's versioned state, as JSON."""
 
 from .files import load_model, save_model
-from .storable import Storable
 
-__all__ = ["Storable", "load_model", "save_model"]
+__all__ = ["load_model", "save_model"]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .checks import require
+from .._model.checks import require
 
 LARGEST_EXACT = 2**53  # Up to here, every integer is a double.
 _MAX_LISTED = 256

@@ -10,15 +10,16 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from .checks import require
-from .reading import Reader, estimator_classes
-from .storable import (
+from .._model.checks import require
+from .._model.storable import (
     DAMAGE,
     FORMAT_VERSION,
     NewerFormatError,
     check_version,
     describe_damage,
 )
+from .estimators import ESTIMATORS
+from .reading import Reader
 from .version_1 import restore_floats
 from .writing import write_estimator
 
@@ -57,9 +58,9 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     ...     load_model(Path(folder, "model.json")).predict([[7]]).tolist()
     ['b']
     """
-    if type(model) not in estimator_classes().values():
+    if type(model) not in ESTIMATORS.values():
         raise TypeError(
-            f"save_model takes a fitted {' or '.join(estimator_classes())} first, not "
+            f"save_model takes a fitted {' or '.join(ESTIMATORS)} first, not "
             f"a {type(model).__name__}. Loading runs no code, so subclasses and "
             "pipelines need pickle."
         )
@@ -108,7 +109,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     try:
         check_version(document["format_version"], subject)
         _check_content(document, size)
-        model = Reader(size).estimator(document["model"])
+        model = Reader(size, document["format_version"]).estimator(document["model"])
         require(model.__sklearn_is_fitted__(), "model: it is not fitted")
     except NewerFormatError:
         raise

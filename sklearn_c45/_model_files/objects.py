@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from .checks import checked_array, require
+from .._model.checks import checked_array, require
 
 # A longer range is saved as an array, lest a few bytes stand for a huge sequence.
 LONGEST_RANGE = 256

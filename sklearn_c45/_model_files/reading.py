@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._kernels.model.tree import tree_from_state
+from .._model.checks import checked_array, require
+from .._model.fitted_parts import schema_from_state
+from .._model.migration import stored_tree
 from .._utils.parameters import N_JOBS, check_parameters
 from .arrays import read_numbers
-from .checks import checked_array, require
-from .fitted_parts import schema_from_state
+from .estimators import ESTIMATORS
 from .objects import make_object
-from .storable import Storable
 
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _TEXT_DTYPE = re.compile(r"[SU]\d{1,8}")
@@ -20,18 +20,6 @@ _TEXT_DTYPE = re.compile(r"[SU]\d{1,8}")
 # Arrays of fixed-width text are all that can be far larger in memory than in the file.
 _SPARE_BYTES = 2**26
 _MAX_GROWTH = 64
-
-
-def estimator_classes() -> dict[str, type]:
-    """Return the estimators that a model file may hold, by name."""
-    import sklearn_c45
-
-    public = {name: getattr(sklearn_c45, name) for name in sklearn_c45.__all__}
-    return {
-        name: value
-        for name, value in public.items()
-        if isinstance(value, type) and issubclass(value, Storable)
-    }
 
 
 def check_prediction_parameters(estimator: Any) -> None:
@@ -44,7 +32,8 @@ def check_prediction_parameters(estimator: Any) -> None:
 class Reader:
     """Reads the values of one file, in memory bounded by the file's size."""
 
-    def __init__(self, file_size: int) -> None:
+    def __init__(self, file_size: int, version: int) -> None:
+        self._version = version
         self._bytes_left = _SPARE_BYTES + _MAX_GROWTH * file_size
 
     def read(self, data: Any) -> Any:
@@ -71,7 +60,7 @@ class Reader:
             case "masked_array":
                 return self._masked_array(data)
             case "tree":
-                return tree_from_state(self._tree_state(data))
+                return stored_tree(self._tree_state(data), self._version)
             case "schema":
                 columns = list(map(self._entries, data["columns"]))
                 return schema_from_state(data | {"columns": columns})
@@ -82,7 +71,7 @@ class Reader:
 
     def estimator(self, data: dict[str, Any]) -> Any:
         """Return an estimator. Parameters that the file lacks take their defaults."""
-        cls = estimator_classes()[data["class"]]
+        cls = ESTIMATORS[data["class"]]
         estimator = cls(**self._entries(data["parameters"]))
         check_prediction_parameters(estimator)
         if data["fitted"] is not None:

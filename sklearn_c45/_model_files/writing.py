@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from .._data.schema import Schema
 from .._kernels.model.tree import Tree
+from .._model.fitted_parts import schema_state
 from .arrays import LARGEST_EXACT, is_numeric, write_numbers
-from .fitted_parts import schema_state
+from .estimators import ESTIMATORS
 from .objects import LONGEST_RANGE, RECIPES, listed_name
-from .reading import check_prediction_parameters, estimator_classes
+from .reading import check_prediction_parameters
 
 _COLLECTIONS = tuple, set, frozenset
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -100,7 +101,7 @@ def _write(value: Any) -> Any:
         return {"type": "tree"} | _write_fields(value.state())
     if cls is Schema:
         return {"type": "schema"} | _write_schema(schema_state(value))
-    if cls in estimator_classes().values():
+    if cls in ESTIMATORS.values():
         return write_estimator(value)
     if cls is range and len(value) > LONGEST_RANGE:
         return _write_array(np.asarray(value))

@@ -1,6 +1,5 @@
 """C4.5rules as a scikit-learn estimator."""
 
-from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -8,13 +7,17 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .._base import BaseC45
-from .._data.training import Training
+from .._data.training import DataSettings, Training
+from .._describing.rules import Rules
 from .._fitting.growing import GROWTH_PARAMETERS, grow_tree
 from .._fitting.lost_signal import has_lost_signal
 from .._fitting.pruning import PRUNING_PARAMETERS
 from .._fitting.pruning.error_based import confidence
+from .._fitting.settings import TreeSettings
 from .._kernels.pruning.collapse import collapse
-from .._model_files.trimming import needed_by_rules, trim
+from .._model.models import RuleModel
+from .._model.rule_set import RuleSet
+from .._model.trimming import needed_by_rules, trim
 from .._utils.fitted_attributes import refusal
 from .._utils.messages import warn
 from .._utils.parameters import (
@@ -26,14 +29,13 @@ from .._utils.parameters import (
     number,
 )
 from .._utils.threads import count_threads
-from .fitted import RuleSet
 from .induction import induce_rules
-from .listing import Rules
 
+_OF_THE_TREE = {
+    name: rule for name, rule in GROWTH_PARAMETERS.items() if name != "max_features"
+}
 PARAMETERS = {
-    **{
-        name: rule for name, rule in GROWTH_PARAMETERS.items() if name != "max_features"
-    },
+    **_OF_THE_TREE,
     "confidence_factor": PRUNING_PARAMETERS["confidence_factor"],
     "redundancy": number(0.001),
     "sample_weight_type": SAMPLE_WEIGHT_TYPE,
@@ -192,11 +194,11 @@ class C45RuleClassifier(BaseC45):
             The fitted estimator.
         """
         check_parameters(self, PARAMETERS)
-        training = Training.read(self, X, y, sample_weight)
+        training = Training.read(DataSettings.of(self), X, y, sample_weight)
         n_threads = count_threads(self.n_jobs)
         data = training.weighted(training.encode(n_threads))
-        options = SimpleNamespace(**vars(self) | {"max_features": None})
-        tree = grow_tree(data, training.schema, options, n_threads=n_threads).tree
+        settings = TreeSettings(**{name: getattr(self, name) for name in _OF_THE_TREE})
+        tree = grow_tree(data, training.schema, settings, n_threads=n_threads).tree
         rule_set = induce_rules(
             collapse(tree),
             data,
@@ -213,13 +215,21 @@ class C45RuleClassifier(BaseC45):
                 "class_weight='balanced'.",
                 UserWarning,
             )
-        self.__dict__.update(
+        return self._set_fitted(
             _rule_set=rule_set,
             _listed=[],
             _schema=training.schema,
             classes_=training.classes,
         )
-        return self
+
+    def _fitted_model(self) -> RuleModel:
+        return RuleModel(
+            type(self).__name__,
+            self._fitted_schema(),
+            self.classes_,
+            count_threads(self.n_jobs),
+            self._rule_set,
+        )
 
     def _fitted_state(self) -> dict[str, Any]:
         return super()._fitted_state() | self._rule_set.state()
@@ -244,7 +254,7 @@ class C45RuleClassifier(BaseC45):
         self._fitted_schema()
         # Made on first use: Python objects for all the rules can cost more than fit.
         if not self._listed:
-            self._listed.append(Rules(self, self._rule_set))
+            self._listed.append(Rules(self._fitted_model()))
         return self._listed[0]
 
     @rules_.setter
@@ -264,10 +274,7 @@ class C45RuleClassifier(BaseC45):
         ndarray of shape (n_samples,)
             Positions in ``rules_``, or ``len(rules_)`` where the default applies.
         """
-        self._fitted_schema()
-        matcher = self._rule_set.matcher
-        table = self._read_rows(X, matcher.used)
-        return matcher.match(table, count_threads(self.n_jobs))
+        return self._fitted_model().apply(X)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the class of the first rule that covers each row, or the default.
@@ -282,8 +289,8 @@ class C45RuleClassifier(BaseC45):
         ndarray of shape (n_samples,)
             Labels from ``classes_``.
         """
-        verdicts = self.apply(X)
-        return self.classes_.take(self._rule_set.verdict_labels.take(verdicts))
+        indices = self.apply(X)
+        return self.classes_.take(self._rule_set.predicted_class.take(indices))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return the class shares of the training cases that each row's rule decides.
@@ -301,5 +308,5 @@ class C45RuleClassifier(BaseC45):
         ndarray of shape (n_samples, n_classes)
             In the order of ``classes_``.
         """
-        verdicts = self.apply(X)
-        return self._rule_set.probabilities_of(verdicts)
+        indices = self.apply(X)
+        return self._rule_set.probabilities_of(indices)

@@ -13,7 +13,7 @@ from .._kernels.rules.costs import outcome_costs
 from .._kernels.rules.ordering import RuleList
 from .._kernels.rules.pool import Pool
 from .._kernels.rules.selection import MAX_TRIED_IN_FULL, Selector
-from .fitted import RuleSet
+from .._model.rule_set import RuleSet
 
 Array = NDArray[Any]
 
@@ -32,7 +32,7 @@ def induce_rules(
     random_state: np.random.RandomState,
     present_only: bool,
 ) -> RuleSet:
-    """Return the rules of an unpruned tree and the sample that it was grown on.
+    """Return the rules of an unpruned tree and the data that it was grown on.
 
     With ``present_only``, categories that have no cases add nothing to a rule's cost.
     """

@@ -9,25 +9,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._classifier import C45Classifier
+from .._data.training import DataSettings
 from .._fitting.growing import GROWTH_PARAMETERS
 from .._fitting.grown_tree import draw_seed
 from .._fitting.pruning import needs_validation, simplifying_parameters
-
-# All that decides the sample of a fold.
-DATA_PARAMETERS = ("categorical_features", "sample_weight_type", "class_weight")
+from .._fitting.settings import TreeSettings
 
 
 class Candidate(NamedTuple):
-    """A point of the grid."""
+    """A point of the grid, as an unfitted classifier and as its settings."""
 
     position: int
-    options: C45Classifier
+    estimator: C45Classifier
+    settings: TreeSettings
+    data_settings: DataSettings
 
 
 class GrowthGroup(NamedTuple):
-    """Candidates that share a grown tree. Each brood shares its weakest links too."""
+    """Candidates that share a grown tree. A pruning group shares its weakest links."""
 
-    options: C45Classifier
+    first: Candidate
     seed: int
     pruning_groups: list[list[Candidate]]
 
@@ -35,12 +36,16 @@ class GrowthGroup(NamedTuple):
 def make_candidates(
     estimator: C45Classifier, points: list[dict[str, Any]]
 ) -> list[Candidate]:
-    """Return an unfitted classifier for each point, much more quickly than clone."""
+    """Return the candidate of each point, much more quickly than clone."""
     names = {name: value for point in points for name, value in point.items()}
     copy(estimator).set_params(**names)  # Refuses a name that is no parameter.
-    candidates = [Candidate(index, copy(estimator)) for index in range(len(points))]
-    for candidate, point in zip(candidates, points, strict=True):
-        candidate.options.__dict__.update(point, verbose=0)
+    candidates = []
+    for position, point in enumerate(points):
+        own = copy(estimator)
+        own.__dict__.update(point, verbose=0)
+        candidates.append(
+            Candidate(position, own, TreeSettings.of(own), DataSettings.of(own))
+        )
     return candidates
 
 
@@ -49,32 +54,31 @@ def make_growth_groups(
 ) -> list[GrowthGroup]:
     """Group candidates with valid parameters by the tree that they grow."""
 
-    def growth_key(options: C45Classifier) -> Hashable:
-        names = [*DATA_PARAMETERS, *GROWTH_PARAMETERS]
-        holds_out = needs_validation(options) and not has_validation
+    def growth_key(candidate: Candidate) -> Hashable:
+        names = [*DataSettings._fields[1:], *GROWTH_PARAMETERS]
+        holds_out = needs_validation(candidate.settings) and not has_validation
         if holds_out:
             names.append("validation_fraction")
-        if holds_out or options.max_features is not None:
+        if holds_out or candidate.settings.max_features is not None:
             names.append("random_state")
-        return key_of(options, names)
+        return key_of(getattr(candidate.estimator, name) for name in names)
 
-    def links_key(options: C45Classifier) -> Hashable:
-        return key_of(options, [*simplifying_parameters(options), "ccp_cost"])
+    def links_key(candidate: Candidate) -> Hashable:
+        names = [*simplifying_parameters(candidate.settings), "ccp_cost"]
+        return key_of(getattr(candidate.settings, name) for name in names)
 
-    return [
-        # Like each clone, each family starts from the same state of a RandomState.
-        GrowthGroup(
-            members[0].options,
-            draw_seed(deepcopy(members[0].options)),
-            _group(members, links_key),
-        )
-        for members in _group(candidates, growth_key)
-    ]
+    groups = []
+    for members in _group(candidates, growth_key):
+        first = members[0]
+        # Like each clone, each group starts from the same state of a RandomState.
+        seed = draw_seed(first.settings, deepcopy(first.estimator.random_state))
+        groups.append(GrowthGroup(first, seed, _group(members, links_key)))
+    return groups
 
 
-def key_of(options: C45Classifier, names: Iterable[str]) -> Hashable:
-    """Return a key that two candidates share only if these parameters are the same."""
-    return tuple(_key_of_value(getattr(options, name)) for name in names)
+def key_of(values: Iterable[Any]) -> Hashable:
+    """Return a key that two lists of parameters share only if they are the same."""
+    return tuple(map(_key_of_value, values))
 
 
 def _key_of_value(value: Any) -> Any:
@@ -84,9 +88,9 @@ def _key_of_value(value: Any) -> Any:
 
 
 def _group(
-    candidates: list[Candidate], key: Callable[[C45Classifier], Hashable]
+    candidates: list[Candidate], key: Callable[[Candidate], Hashable]
 ) -> list[list[Candidate]]:
     groups = defaultdict(list)
     for candidate in candidates:
-        groups[key(candidate.options)].append(candidate)
+        groups[key(candidate)].append(candidate)
     return list(groups.values())

@@ -1,7 +1,6 @@
-"""The data of a search, encoded once, and its folds as samples of that encoding."""
+"""The data of a search, encoded once, and its folds as weights on that encoding."""
 
 from collections.abc import Hashable
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, indexable
 
-from .._classifier import C45Classifier
 from .._data import (
     are_counts,
     count_rows,
@@ -23,8 +21,8 @@ from .._data import (
     take_rows,
     weigh_rows,
 )
-from .._data.training import Training, check_lengths
-from .._data.validation import Validation, read_validation
+from .._data.training import DataSettings, Training, check_lengths
+from .._fitting.validation import Validation, read_validation
 from .._kernels.data.table import Table
 from .._kernels.data.weighted_dataset import WeightedDataset
 from .candidates import key_of
@@ -77,25 +75,26 @@ class Data:
             for train, test in splitter.split(self.X, y, **metadata)
         ]
 
-    def check_weights(self, options: C45Classifier) -> None:
+    def check_weights(self, settings: DataSettings) -> None:
         """Ask what the weights mean, if that is unclear, before every fold does."""
         if self.sample_weight is not None:
-            are_counts(self.sample_weight, options.sample_weight_type)
+            are_counts(self.sample_weight, settings.sample_weight_type)
 
-    def weighted(self, options: C45Classifier) -> tuple[Training, WeightedDataset]:
+    def weighted(self, settings: DataSettings) -> tuple[Training, WeightedDataset]:
         """Return all the rows, weighted as a candidate would weigh them."""
-        encoding = self.read(options)
+        encoding = self.read(settings)
         rows = np.arange(len(self.labels))
-        training = _reweigh(encoding.training, rows, self.sample_weight, options)
+        training = _reweigh(encoding.training, rows, self.sample_weight, settings)
         return training, training.weighted(encoding.dataset)
 
-    def read(self, options: C45Classifier) -> Encoding:
+    def read(self, settings: DataSettings) -> Encoding:
         """Return all the rows, read once for each choice of categorical columns."""
-        key = key_of(options, ["categorical_features"])
+        key = key_of([settings.categorical_features])
         if key not in self.encodings:
-            unweighted = copy(options)
             # A row that is negligible among all may count in a fold.
-            unweighted.class_weight, unweighted.sample_weight_type = None, "frequency"
+            unweighted = settings._replace(
+                class_weight=None, sample_weight_type="frequency"
+            )
             self.encodings[key] = Encoding(
                 Training.read(unweighted, self.X, self.y, self.sample_weight)
             )
@@ -141,18 +140,18 @@ class Rows:
 class Fold:
     """One split of the data, read by a candidate's columns and class weights."""
 
-    def __init__(self, data: Data, split: Split, options: C45Classifier) -> None:
+    def __init__(self, data: Data, split: Split, settings: DataSettings) -> None:
         train, test = split
         given = None if data.sample_weight is None else data.sample_weight[train]
         if _can_be_weights(train, data):
-            encoding = data.read(options)
-            self.training = _reweigh(encoding.training, train, given, options)
+            encoding = data.read(settings)
+            self.training = _reweigh(encoding.training, train, given, settings)
             dataset = encoding.dataset
         else:
             X, y = take_rows(data.X, train), _safe_indexing(data.y, train)
-            self.training = Training.read(options, X, y, given)
+            self.training = Training.read(settings, X, y, given)
             dataset = self.training.encode()
-        self.sample = self.training.weighted(dataset)
+        self.weighted = self.training.weighted(dataset)
         self.validation: Validation | None = read_validation(
             self.training, "C45Classifier", **data.validation_data
         )
@@ -174,15 +173,15 @@ def _reweigh(
     training: Training,
     train: NDArray[np.intp],
     given: NDArray[np.float64] | None,
-    options: C45Classifier,
+    settings: DataSettings,
 ) -> Training:
     sample_weight = np.zeros(len(training.labels))
     sample_weight[train] = 1 if given is None else read_weights(given, len(train))
     weights, units = weigh_rows(
         sample_weight,
-        options.sample_weight_type,
+        settings.sample_weight_type,
         training.labels,
         training.classes,
-        options.class_weight,
+        settings.class_weight,
     )
     return replace(training, sample_weight=sample_weight, weights=weights, units=units)

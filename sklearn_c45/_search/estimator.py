@@ -15,8 +15,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._classifier import C45Classifier
 from .._data import for_metrics
-from .._model_files import Storable
-from .._model_files.checks import require
+from .._data.training import DataSettings
+from .._model.checks import require
+from .._model.storable import Storable
 from .._utils.fitted_attributes import fitted_attribute
 from .._utils.parameters import (
     BOOLEAN,
@@ -30,7 +31,7 @@ from .._utils.parameters import (
 )
 from .data import Data
 from .default_grid import default_grid
-from .folds import Trial
+from .folds import CrossValidation
 from .metadata import FOR_THE_TREE, make_router, route_fit, route_score, routing_is_on
 from .results import checked_index, report_failures, tabulate, within_one_standard_error
 from .scoring import SINGLE, names_several, read_metrics
@@ -215,24 +216,30 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
         splits = data.splits(self.cv, split_params)
         grid = self.param_grid
         if grid is None:
-            grid = default_grid(*data.weighted(estimator))
+            grid = default_grid(*data.weighted(DataSettings.of(estimator)))
         points = list(ParameterGrid(grid))
         if not (points and splits):
             raise ValueError("There is nothing to fit: param_grid or cv is empty.")
 
-        trial = Trial(data, metrics, self.error_score, self.return_train_score)
-        outcomes = trial.run(
+        cross_validation = CrossValidation(
+            data, metrics, self.error_score, self.return_train_score
+        )
+        fold_results = cross_validation.run(
             estimator, points, splits, self.n_jobs, self.pre_dispatch, self.verbose
         )
-        report_failures(outcomes, self.error_score)
+        report_failures(fold_results, self.error_score)
 
         names = list(metrics)
         if callable(self.scoring):  # It may return a dict of scores.
-            scores = (o.scores.get("test", ()) for row in outcomes for o in row)
+            scores = (
+                each.scores.get("test", ()) for row in fold_results for each in row
+            )
             names = list(next(filter(None, scores), names))
         parts = ["test", "train"] if self.return_train_score else ["test"]
         learned: dict[str, Any] = {
-            "cv_results_": tabulate(points, outcomes, names, parts, self.error_score),
+            "cv_results_": tabulate(
+                points, fold_results, names, parts, self.error_score
+            ),
             "n_splits_": len(splits),
             "multimetric_": names_several(self.scoring) or names != [SINGLE],
         }
@@ -245,7 +252,7 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
             estimator.set_params(**clone(points[learned["best_index_"]], safe=False))
             learned["best_estimator_"] = estimator.fit(X, y, **fit_params)
             learned["refit_time_"] = perf_counter() - start
-        return self._adopt(learned)
+        return self._set_results(learned)
 
     def _estimator(self) -> C45Classifier:
         if self.estimator is not None:
@@ -276,15 +283,12 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
         score = float(cv_results_[f"mean_test_{metric}"][index])
         return {"best_index_": index, "best_score_": score}
 
-    def _adopt(self, learned: dict[str, Any]) -> Self:
+    def _set_results(self, learned: dict[str, Any]) -> Self:
         """Take on the results of a finished search, and forget any earlier ones."""
         if "best_index_" in learned:
             points = learned["cv_results_"]["params"]
             learned["best_params_"] = points[learned["best_index_"]]
-        kept = vars(self).keys() - set(self._fitted_attributes)
-        self.__dict__ = {k: v for k, v in vars(self).items() if k in kept} | learned
-        self._remember_parameters()
-        return self
+        return self._set_fitted(**learned)
 
     def _parameters_to_remember(self) -> Iterable[str]:
         return "estimator", "scoring", "refit"
@@ -303,7 +307,7 @@ class C45GridSearchCV(Storable, MetaEstimatorMixin, ClassifierMixin, BaseEstimat
             best = state["best_estimator"]
             is_model = isinstance(best, C45Classifier) and best.__sklearn_is_fitted__()
             require(is_model, "best_estimator")
-        self._adopt({name: state[name[:-1]] for name in names})
+        self._set_results({name: state[name[:-1]] for name in names})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -54,7 +54,7 @@ def route_fit(
         raise TypeError(f"fit() got an unexpected keyword argument {strange[0]!r}")
     if np.ndim(params.get("sample_weight", 1)):  # Equal weights change no score.
         for metric in metrics.values():
-            metric.offer_weights(params["sample_weight"])
+            metric.pass_weights(params["sample_weight"])
     return params, {"groups": groups}
 
 

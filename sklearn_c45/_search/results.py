@@ -1,4 +1,4 @@
-"""Turns outcomes into scikit-learn's ``cv_results_``, and picks the best candidate."""
+"""Makes scikit-learn's ``cv_results_``, and picks the best candidate."""
 
 import math
 import warnings
@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import FitFailedWarning
 
-from .folds import Outcome
+from .folds import FoldResult
 
 Results = dict[str, Any]
 
 
-def report_failures(outcomes: list[list[Outcome]], error_score: Any) -> None:
+def report_failures(fold_results: list[list[FoldResult]], error_score: Any) -> None:
     """Warn if some fits failed, and raise an error if all did."""
-    failures = Counter(outcome.failure for row in outcomes for outcome in row)
+    failures = Counter(
+        fold_result.failure for row in fold_results for fold_result in row
+    )
     n_fits = failures.total()
     n_failed = n_fits - failures.pop(None, 0)
     details = "".join(f"\n{count} with {error}" for error, count in failures.items())
@@ -33,15 +35,17 @@ def report_failures(outcomes: list[list[Outcome]], error_score: Any) -> None:
 
 def tabulate(
     points: list[dict[str, Any]],
-    outcomes: list[list[Outcome]],
+    fold_results: list[list[FoldResult]],
     metric_names: list[str],
     parts: list[str],
     error_score: Any,
 ) -> Results:
-    """Return ``cv_results_`` from the outcomes, by candidate and then by split."""
+    """Return ``cv_results_`` from the results by candidate and then by split."""
     results: Results = {}
     for name in ("fit_time", "score_time"):
-        times = [[getattr(outcome, name) for outcome in row] for row in outcomes]
+        times = [
+            [getattr(fold_result, name) for fold_result in row] for row in fold_results
+        ]
         results |= _summary(name, times, with_splits=False)
     for name in dict.fromkeys(name for point in points for name in point):
         results[f"param_{name}"] = _parameter_column(name, points)
@@ -50,10 +54,10 @@ def tabulate(
         for part in parts:
             scores = [
                 [
-                    outcome.scores.get(part, {}).get(metric, error_score)
-                    for outcome in row
+                    fold_result.scores.get(part, {}).get(metric, error_score)
+                    for fold_result in row
                 ]
-                for row in outcomes
+                for row in fold_results
             ]
             results |= _summary(f"{part}_{metric}", scores)
             means = results[f"mean_{part}_{metric}"]
@@ -64,7 +68,7 @@ def tabulate(
                 )
             if part == "test":
                 results[f"rank_test_{metric}"] = _ranks(means)
-    n_leaves = [[outcome.n_leaves for outcome in row] for row in outcomes]
+    n_leaves = [[fold_result.n_leaves for fold_result in row] for row in fold_results]
     return results | _summary("n_leaves", n_leaves)
 
 

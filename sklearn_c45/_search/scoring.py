@@ -53,7 +53,7 @@ class Subtrees:
 class Fitted:
     """A candidate's model for one fold, built only as far as its scorers need."""
 
-    options: C45Classifier
+    estimator: C45Classifier
     training: Training
     subtrees: Subtrees
     n_cuts: int = 0
@@ -67,7 +67,7 @@ class Fitted:
     @cached_property
     def model(self) -> C45Classifier:
         schema, classes = self.training.schema, self.training.classes
-        return copy(self.options)._adopt(schema, classes, self.tree, self.alpha)
+        return copy(self.estimator)._set_tree(schema, classes, self.tree, self.alpha)
 
     @property
     def n_leaves(self) -> int:
@@ -93,33 +93,32 @@ class Metric:
     is_accuracy: bool
     metadata: dict[str, Any]
 
-    def offer_weights(self, sample_weight: Any) -> None:
+    def pass_weights(self, sample_weight: Any) -> None:
         """Pass on the weights if the scorer takes them, as happens without routing."""
-        if self.is_accuracy or "sample_weight" in signature(self.scorer).parameters:
+        if self.is_accuracy or _takes_weights(self.scorer):
             self.metadata = {"sample_weight": sample_weight}
         else:
-            self._warn_unweighted()
+            warnings.warn(
+                f"The scoring {self.scorer} does not support sample_weight, so the "
+                "folds are fitted with weights but scored without.",
+                stacklevel=2,
+            )
 
     def __call__(self, fitted: Fitted, rows: Rows) -> Any:
         metadata = rows.select(self.metadata)
         if self.is_accuracy:
             return fitted.accuracy(rows, **metadata)
-        try:
-            return self.scorer(fitted.model, rows.X, rows.y, **metadata)
-        except TypeError as error:
-            # make_scorer's scorers all take weights, even if their metric does not.
-            unexpected = "unexpected keyword argument 'sample_weight'"
-            if not metadata or unexpected not in str(error):
-                raise
-        self._warn_unweighted()
-        return self.scorer(fitted.model, rows.X, rows.y)
+        return self.scorer(fitted.model, rows.X, rows.y, **metadata)
 
-    def _warn_unweighted(self) -> None:
-        warnings.warn(
-            f"The scoring {self.scorer} does not support sample_weight, so the folds "
-            "are fitted with weights but scored without.",
-            stacklevel=2,
-        )
+
+def _takes_weights(scorer: Callable[..., Any]) -> bool:
+    # make_scorer's scorers all take weights, even if their metric does not.
+    if (metric := getattr(scorer, "_score_func", None)) is None:
+        return "sample_weight" in signature(scorer).parameters
+    return any(
+        name == "sample_weight" or parameter.kind is parameter.VAR_KEYWORD
+        for name, parameter in signature(metric).parameters.items()
+    )
 
 
 def names_several(scoring: Any) -> bool:

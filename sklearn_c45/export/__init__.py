@@ -1,6 +1,5 @@
 """Views and exports of a fitted model: a file for each format, and a line here."""
 
-from . import _rule_list as _rule_list
 from ._graphviz import export_graphviz as export_graphviz
 from ._html import export_html as export_html
 from ._plot import plot_tree as plot_tree

@@ -43,7 +43,7 @@ class BoxOptions:
         """Return the lines of figures."""
         worded = self.label == "all" or (self.label == "root" and item is root)
         lines = [self._cases(item, root, worded)]
-        if self.impurity and item.weights:
+        if self.impurity and item.class_weights:
             name = "gini" if self.criterion == "gini" else "entropy"
             impurity = impurity_of(item.weights.values(), self.criterion)
             figure = f"{impurity:.{self.precision + 2}f}"

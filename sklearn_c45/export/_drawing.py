@@ -16,7 +16,7 @@ from matplotlib.patches import FancyBboxPatch, Rectangle
 from matplotlib.text import Text
 from matplotlib.textpath import TextToPath
 
-from .._describing.conditions import Wording
+from .._describing.wording import Wording
 from ._boxes import BoxOptions
 from ._fonts import font_families, glyph_warnings
 from ._labels import branch_lines, class_colour, class_spans, fill_colour, title_lines

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .._describing.conditions import Relation, Wording, resolve_tree
+from .._describing.conditions import Relation
 from .._describing.printing import Markup
+from .._describing.wording import Wording
+from .._model.resolving import resolve_tree
 from ._boxes import BoxOptions
 from ._files import OutFile, write_output
 from ._labels import branch_lines, fill_colour, title_lines
@@ -97,7 +99,7 @@ def export_graphviz(
     """
     model = resolve_tree(model, "export_graphviz")
     boxes = BoxOptions(
-        model.criterion,
+        model.parameters.get("criterion", "entropy"),
         label,
         filled,
         rounded,

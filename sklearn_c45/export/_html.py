@@ -7,17 +7,19 @@ Browsers cap the nesting of elements, so a tree is a flat list of rows in which
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import singledispatch
 from html import escape
 from importlib.resources import files
 from typing import Any
 
-from .._describing.conditions import Wording, resolve_model, resolve_tree
 from .._describing.formatting import counted, weight_text
 from .._describing.printing import Markup
+from .._describing.wording import Wording
+from .._model.models import RuleModel, TreeModel
+from .._model.resolving import resolve_model, single_tree
 from ._files import OutFile, write_output
-from ._labels import class_colour, class_spans
+from ._labels import class_chip, class_colour, class_spans, output_text
 from ._outline import DEEPEST_INDENT, Item, check_limit, outline, walk
+from ._rule_list import rules_html
 
 _ROWS_OPEN_AT_FIRST = 100
 _CLASSES_IN_A_TOOLTIP = 10
@@ -135,19 +137,18 @@ def export_html(
     model = resolve_model(model, "export_html")
     check_limit(open_depth, "open_depth", 0)
     wording = Wording(model, feature_names, class_names, max_categories)
-    body = render_html(
-        model, wording, HtmlOptions(open_depth, merge_leaves, show_empty)
-    )
-    heading = escape(type(model).__name__ if title is None else str(title))
+    if isinstance(model, RuleModel):
+        body = rules_html(model, wording)
+    else:
+        options = HtmlOptions(open_depth, merge_leaves, show_empty)
+        body = _tree_html(single_tree(model, "export_html"), wording, options)
+    heading = escape(model.name if title is None else str(title))
     page = Page(_PAGE.format(title=heading, style=_resource("page.css"), body=body))
     write_output(page, out_file)
     return page
 
 
-@singledispatch
-def render_html(model: Any, wording: Wording, options: HtmlOptions) -> str:
-    """Return the body of a tree's page. Other kinds of model register their own."""
-    model = resolve_tree(model, "export_html")
+def _tree_html(model: TreeModel, wording: Wording, options: HtmlOptions) -> str:
     root = outline(
         model, merge_leaves=options.merge_leaves, show_empty=options.show_empty
     )
@@ -155,10 +156,11 @@ def render_html(model: Any, wording: Wording, options: HtmlOptions) -> str:
     errors = sum(item.leaf_errors for item in items)
     summary = [
         counted(root.n_leaves, "leaf", "leaves"),
-        f"depth {model.get_depth():,}",
+        f"depth {model.tree.max_depth:,}",
         counted(root.cases, "training case", "training cases"),
-        counted(errors, "training error", "training errors"),
     ]
+    if model.has_probabilities:
+        summary.append(counted(errors, "training error", "training errors"))
     open_depth = options.open_depth
     return _TREE.format(
         summary=" · ".join(map(escape, summary)),
@@ -166,12 +168,6 @@ def render_html(model: Any, wording: Wording, options: HtmlOptions) -> str:
         rows="\n".join(_row(item, wording) for item in items),
         script=_resource("tree.js"),
     )
-
-
-def class_chip(label: int, wording: Wording) -> str:
-    """Return the markup of a class's name, in its colour."""
-    name = escape(wording.label(label))
-    return f'<b class="c45-class" style="--class:{class_colour(label)}">{name}</b>'
 
 
 def _resource(name: str) -> str:
@@ -193,6 +189,9 @@ def _row(item: Item, wording: Wording) -> str:
     if item.children:
         text += f" <small>({counted(item.n_leaves, 'leaf', 'leaves')})</small>"
         state, errors = ' aria-expanded="true"', ""
+    elif item.value is not None:
+        text += f" → <b>{output_text(item, wording)}</b>"
+        state, errors = "", ""
     else:
         text += f" → {class_chip(item.label, wording)}"
         state, errors = "", weight_text(item.errors)
@@ -205,7 +204,7 @@ def _row(item: Item, wording: Wording) -> str:
 
 
 def _bar(item: Item, wording: Wording) -> str:
-    if not item.weights:
+    if not item.class_weights:
         return "<span></span>"
     stops = ",".join(
         f"{class_colour(label)} 0 {end:.1%}" for label, _, end in class_spans(item)

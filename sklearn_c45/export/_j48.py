@@ -6,22 +6,25 @@ from decimal import Decimal
 
 import numpy as np
 
-from .._classifier import C45Classifier
 from .._data.schema import Kind
-from .._describing.conditions import Condition, Relation, Wording
+from .._describing.conditions import Condition, Relation
+from .._describing.wording import Wording
 from .._kernels.model.tree import TestKind
+from .._model.models import TreeModel
+from ._labels import output_text
 from ._outline import Item, outline, walk
 
 _THRESHOLD_DECIMALS = 6
 _NO_ERRORS = 1e-6  # Weka's tolerance: a leaf with no more errors prints none.
 
 
-def j48_text(model: C45Classifier, wording: Wording) -> str:
+def j48_text(model: TreeModel, wording: Wording) -> str:
     """Return what ``J48.toString`` gives for the same tree."""
-    kinds = model._fitted_tree().kind
+    kinds = model.tree.kind
+    pruned = model.parameters.get("pruning")
     root = outline(model, merge_leaves=False, show_empty=True)
-    parts = [f"J48 {'pruned' if model.pruning else 'unpruned'} tree\n", "-" * 18, "\n"]
-    binary = model.categorical_split == "binary"
+    parts = [f"J48 {'pruned' if pruned else 'unpruned'} tree\n", "-" * 18, "\n"]
+    binary = model.parameters.get("categorical_split") == "binary"
     n_nodes = n_leaves = 0
     for item in walk(root):
         if kinds[item.nodes[0]] == TestKind.MULTIWAY:
@@ -30,7 +33,7 @@ def j48_text(model: C45Classifier, wording: Wording) -> str:
             test = _test(item.branch, wording, binary)
             parts += ["\n", "|   " * (item.depth - 1), test]
         if not item.children:
-            parts.append(f": {wording.label(item.label)} ({_counts(item)})")
+            parts.append(f": {output_text(item, wording)} ({_counts(item)})")
         n_nodes += 1
         n_leaves += not item.children
     parts.append(f"\n\nNumber of Leaves  : \t{n_leaves}\n")
@@ -55,6 +58,8 @@ def _branch_for_each_category(item: Item, wording: Wording) -> list[Item]:
 def _test(condition: Condition, wording: Wording, binary: bool) -> str:
     feature = condition.feature
     name, column = wording.feature(feature), wording.schema.columns[feature]
+    if condition.or_missing:
+        return wording.condition(condition)
     if binary and condition.relation is Relation.NOT_IN and len(condition.codes) == 1:
         return f"{name} != {wording.value(feature, *condition.codes)}"
     number = _java_double if binary else _threshold  # Weka's -B does not round.

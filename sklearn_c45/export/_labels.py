@@ -3,9 +3,11 @@
 import colorsys
 import re
 import textwrap
+from html import escape
 
-from .._describing.conditions import Condition, Relation, Wording
+from .._describing.conditions import Condition, Relation
 from .._describing.formatting import cases_and_errors, counted
+from .._describing.wording import Wording
 from ._outline import Item
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -22,6 +24,13 @@ def counts_text(item: Item, decimals: int) -> str:
     return cases_and_errors(item.cases, item.leaf_errors, decimals)
 
 
+def output_text(item: Item, wording: Wording) -> str:
+    """Return what an item predicts as a leaf: its class, or its number."""
+    if item.value is None:
+        return wording.label(item.label)
+    return ", ".join(f"{number:z.4g}" for number in item.value)
+
+
 def folded_text(item: Item) -> str:
     """Return the mark of an item that stands for more of the tree."""
     return "… " + counted(item.n_leaves, "leaf", "leaves")
@@ -31,7 +40,7 @@ def title_lines(item: Item, wording: Wording) -> list[str]:
     """Return the heading of a box in a picture: the column tested, or the class."""
     if item.children:
         return _wrap(wording.feature(item.feature))
-    return _wrap(wording.label(item.label))
+    return _wrap(output_text(item, wording))
 
 
 def branch_lines(condition: Condition, wording: Wording) -> list[str]:
@@ -56,9 +65,15 @@ def class_colour(label: int) -> str:
     return "#" + bytes(round(255 * share) for share in shares).hex()
 
 
+def class_chip(label: int, wording: Wording) -> str:
+    """Return the markup of a class's name, in its colour."""
+    name = escape(wording.label(label))
+    return f'<b class="c45-class" style="--class:{class_colour(label)}">{name}</b>'
+
+
 def fill_colour(item: Item) -> str:
     """Return white for a test, else the class's colour, paler the more errors."""
-    if item.children or not item.weights:
+    if item.children or not item.class_weights:
         return "#ffffff"
     strength = 0.45 * (1 - item.errors / item.cases) ** 2
     channels = bytes.fromhex(class_colour(item.label)[1:])
@@ -68,7 +83,7 @@ def fill_colour(item: Item) -> str:
 def class_spans(item: Item) -> list[tuple[int, float, float]]:
     """Return each class with the start and end of its part of a bar from 0 to 1."""
     spans, start, cases = [], 0.0, item.cases
-    for label, weight in item.weights.items():
+    for label, weight in item.class_weights.items():
         spans.append((label, start, start + weight / cases))
         start += weight / cases
     return spans

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
-from .._classifier import C45Classifier
 from .._describing.conditions import (
     Condition,
     Relation,
@@ -21,6 +22,7 @@ from .._describing.conditions import (
     merge_conditions,
 )
 from .._kernels.model.tree import TestKind
+from .._model.models import TreeModel
 from ._merging import alike_groups
 
 # Below this depth, indented views give the depth as a number and indent no further.
@@ -38,6 +40,8 @@ class Item:
     label: int
     n_leaves: int  # Of the fitted tree, at and below this item
     folded: bool  # Whether it stands for tests or branches that are not shown
+    # What it outputs, if that is no class. ``weights`` then has one entry, for class 0.
+    value: NDArray[np.float64] | None = None
     children: list["Item"] = field(default_factory=list, repr=False)
     # What the grouped tests above let through, by column.
     reachable: dict[int, Condition] = field(default_factory=dict, repr=False)
@@ -45,6 +49,11 @@ class Item:
     @property
     def cases(self) -> float:
         return sum(self.weights.values())
+
+    @property
+    def class_weights(self) -> dict[int, float]:
+        """The cases by class, of which there are none if the output is no class."""
+        return self.weights if self.value is None else {}
 
     @property
     def errors(self) -> float:
@@ -77,7 +86,7 @@ def walk(root: Item) -> Iterator[Item]:
 
 
 def outline(
-    model: C45Classifier,
+    model: TreeModel,
     *,
     max_depth: int | None = None,
     max_leaves: int | None = None,
@@ -99,7 +108,7 @@ def outline(
         if item.depth >= depth_limit:
             continue
         children = reader.children(item)
-        if merge_leaves:
+        if merge_leaves and model.has_probabilities:
             children = _merge_like_leaves(children)
         room = leaf_limit - n_ends + 1
         if len(children) > leaf_limit:
@@ -125,11 +134,12 @@ def check_limit(limit: int | None, name: str, least: int) -> float:
 class _Reader:
     """Makes the items of a fitted tree's nodes."""
 
-    def __init__(self, model: C45Classifier, show_empty: bool) -> None:
-        self.tree, self.schema = model._fitted_tree(), model._fitted_schema()
+    def __init__(self, model: TreeModel, show_empty: bool) -> None:
+        self.tree, self.schema = model.tree, model.schema
+        self.has_classes = model.has_probabilities
         self.show_empty = show_empty
         self.kind = self.tree.kind.tolist()
-        self.verdicts = self.tree.predicted_class.tolist()
+        self.predicted_class = self.tree.predicted_class.tolist()
         parent = self.tree.parent.tolist()
         filled = self.tree.weighted_n_node_samples > 0
         self.n_leaves = ((self.tree.feature < 0) & filled).astype(int).tolist()
@@ -137,16 +147,17 @@ class _Reader:
             self.n_leaves[parent[node]] += self.n_leaves[node]
 
     def item(self, node: int, depth: int, condition: Condition | None) -> Item:
-        labels, weights = self.tree.classes_at(node)
-        return Item(
-            [node],
-            depth,
-            condition,
-            weights=dict(zip(labels.tolist(), weights.tolist(), strict=True)),
-            label=self.verdicts[node],
-            n_leaves=self.n_leaves[node],
-            folded=self.kind[node] != TestKind.LEAF,
-        )
+        label, value = 0, None
+        if self.has_classes:
+            labels, by_class = self.tree.classes_at(node)
+            weights = dict(zip(labels.tolist(), by_class.tolist(), strict=True))
+            label = self.predicted_class[node]
+        else:
+            cases = float(self.tree.weighted_n_node_samples[node])
+            weights, value = {0: cases} if cases else {}, self.tree.output(node)
+        is_test = self.kind[node] != TestKind.LEAF
+        n_leaves = self.n_leaves[node]
+        return Item([node], depth, condition, weights, label, n_leaves, is_test, value)
 
     def children(self, item: Item) -> list[Item]:
         node = item.nodes[0]
@@ -176,13 +187,18 @@ class _Reader:
         return merge_conditions([above, condition])[0] if above else condition
 
     def _is_impossible(self, condition: Condition) -> bool:
+        if condition.or_missing:
+            return False
         if condition.relation is Relation.IN:
             return not condition.codes
         return len(condition.codes) == self.schema.n_categories.item(condition.feature)
 
 
 def _can_join(item: Item) -> bool:
-    return item.branch.relation is Relation.IN and bool(item.weights)
+    branch = item.branch
+    return (
+        branch.relation is Relation.IN and not branch.or_missing and bool(item.weights)
+    )
 
 
 def _merge_like_leaves(siblings: list[Item]) -> list[Item]:
@@ -206,6 +222,9 @@ def _fold_lightest(siblings: list[Item], n_kept: int) -> list[Item]:
         return siblings
     rest = _join(list(lightest))
     rest.folded = True
+    if rest.value is not None:
+        values = np.array([item.value for item in lightest])
+        rest.value = np.average(values, 0, [item.cases for item in lightest])
     labels = sorted({item.label for item in lightest})
     rest.label = max(labels, key=lambda label: rest.weights.get(label, 0.0))
     return [*(item for item in siblings if item not in lightest), rest]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from sklearn.utils import check_scalar
 
-from .._describing.conditions import Wording, resolve_tree
+from .._describing.wording import Wording
+from .._model.resolving import resolve_tree
 from .._utils.extras import import_extra
 from ._boxes import BoxOptions
 from ._outline import outline
@@ -94,7 +95,7 @@ def plot_tree(
     if fontsize is not None:
         check_scalar(fontsize, "fontsize", Real, min_val=1)
     boxes = BoxOptions(
-        model.criterion,
+        model.parameters.get("criterion", "entropy"),
         label,
         filled,
         rounded,

@@ -2,11 +2,11 @@
 
 from html import escape
 
-from .._describing.conditions import Wording
 from .._describing.formatting import cases_and_errors, counted, weight_text
-from .._rules import C45RuleClassifier, Rule
-from ._html import HtmlOptions, class_chip, render_html
-from ._text import TextOptions, render_text
+from .._describing.rules import Rule, Rules
+from .._describing.wording import Wording
+from .._model.models import RuleModel
+from ._labels import class_chip
 
 _TABLE = """<p class="c45-summary">{summary}</p>
 <table class="c45-rules">
@@ -24,15 +24,11 @@ _TABLE = """<p class="c45-summary">{summary}</p>
 </table>"""
 
 
-@render_text.register
-def _text(model: C45RuleClassifier, wording: Wording, options: TextOptions) -> str:
-    if options.layout != "compact" or options.max_depth is not None:
-        raise ValueError("layout and max_depth are for trees, not for a list of rules.")
-    if options.show_weights:
-        raise ValueError("show_weights is for trees, not for a list of rules.")
-    indent, decimals = " " * (options.spacing + 1), options.decimals
+def rules_text(model: RuleModel, wording: Wording, spacing: int, decimals: int) -> str:
+    """Return each rule's figures, and a line for each of its conditions."""
+    rules, indent = Rules(model), " " * (spacing + 1)
     lines = []
-    for number, rule in enumerate(model.rules_):
+    for number, rule in enumerate(rules):
         counts = cases_and_errors(rule.cover, rule.errors, decimals)
         lines.append(
             f"rule {number}: {wording.label(rule.label)} ({counts}; "
@@ -42,15 +38,15 @@ def _text(model: C45RuleClassifier, wording: Wording, options: TextOptions) -> s
             f"{indent}{'and' if position else 'if '} {wording.condition(condition)}"
             for position, condition in enumerate(rule.conditions)
         )
-    default = model.rules_.default
+    default = rules.default
     counts = cases_and_errors(default.cover, default.errors, decimals)
     lines.append(f"otherwise: {wording.label(default.label)} ({counts})")
     return "\n".join(lines) + "\n"
 
 
-@render_html.register
-def _html(model: C45RuleClassifier, wording: Wording, options: HtmlOptions) -> str:
-    rules = model.rules_
+def rules_html(model: RuleModel, wording: Wording) -> str:
+    """Return the body of a page, with a row for each rule."""
+    rules = Rules(model)
     rows = [_row(str(number), rule, wording) for number, rule in enumerate(rules)]
     cases = sum(rule.decided for rule in [*rules, rules.default])
     summary = [

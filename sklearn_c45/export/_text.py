@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import singledispatch
 from numbers import Integral
 from typing import Any
 
 from sklearn.utils import check_scalar
 
-from .._describing.conditions import Wording, resolve_model, resolve_tree
 from .._describing.formatting import weight_text
 from .._describing.printing import Text
+from .._describing.wording import Wording
+from .._model.models import RuleModel, TreeModel
+from .._model.resolving import resolve_model, single_tree
 from ._j48 import j48_text
-from ._labels import counts_text, folded_text
+from ._labels import counts_text, folded_text, output_text
 from ._outline import DEEPEST_INDENT, Item, outline, walk
+from ._rule_list import rules_text
 
 
 @dataclass(frozen=True)
@@ -94,16 +96,21 @@ def export_text(
     wording = Wording(model, feature_names, class_names, max_categories)
     check_scalar(spacing, "spacing", Integral, min_val=1)
     check_scalar(decimals, "decimals", Integral, min_val=0)
+    if isinstance(model, RuleModel):
+        if layout != "compact" or max_depth is not None:
+            raise ValueError(
+                "layout and max_depth are for trees, not for a list of rules."
+            )
+        if show_weights:
+            raise ValueError("show_weights is for trees, not for a list of rules.")
+        return Text(rules_text(model, wording, spacing, decimals))
     options = TextOptions(
         layout, max_depth, merge_leaves, show_empty, spacing, decimals, show_weights
     )
-    return Text(render_text(model, wording, options))
+    return Text(_tree_text(single_tree(model, "export_text"), wording, options))
 
 
-@singledispatch
-def render_text(model: Any, wording: Wording, options: TextOptions) -> str:
-    """Return the text of a tree. Other kinds of model register their own."""
-    model = resolve_tree(model, "export_text")
+def _tree_text(model: TreeModel, wording: Wording, options: TextOptions) -> str:
     if options.layout == "j48":
         return j48_text(model, wording)
     root = outline(
@@ -141,10 +148,10 @@ def _lines(root: Item, wording: Wording, options: TextOptions) -> Iterator[str]:
 
 def _outcome(item: Item, wording: Wording, options: TextOptions) -> str:
     counts = counts_text(item, options.decimals)
-    if options.show_weights and item.weights:
+    if options.show_weights and item.class_weights:
         counts += "; " + ", ".join(
             f"{wording.label(label)}: {weight_text(weight, options.decimals)}"
             for label, weight in item.weights.items()
         )
-    text = f"{wording.label(item.label)} ({counts})"
+    text = f"{output_text(item, wording)} ({counts})"
     return f"{text} {folded_text(item)}" if item.folded else text

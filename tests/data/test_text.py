@@ -20,7 +20,7 @@ import sklearn_c45 as c45
 from sklearn_c45 import C45Classifier, C45GridSearchCV, DataWarning
 from sklearn_c45._data import read_rows
 from sklearn_c45._data.schema import Column, Kind
-from sklearn_c45._model_files.fitted_parts import schema_from_state
+from sklearn_c45._model.fitted_parts import schema_from_state
 
 NAN, DAY = np.nan, 86400e6
 GAPS = ["?", " ?", " ", "", "\t"]

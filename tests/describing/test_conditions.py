@@ -17,10 +17,10 @@ from sklearn_c45 import C45Classifier, C45ForestClassifier, export_text
 from sklearn_c45._describing.conditions import (
     Condition,
     Relation,
-    Wording,
     branch_conditions,
     merge_conditions,
 )
+from sklearn_c45._describing.wording import Wording
 
 VIEWS = ["export_text", "export_graphviz", "export_html", "plot_tree"]
 
@@ -58,7 +58,7 @@ def test_merged_path_selects_the_rows_that_reach_each_node(split):
 
 
 def test_wording_of_each_relation():
-    wording = Wording(shop(), max_categories=2)
+    wording = Wording(shop()._fitted_model(), max_categories=2)
     above = Condition(1, Relation.INTERVAL, low=3.0)
     below = Condition(1, Relation.INTERVAL, high=7.25)
 
@@ -102,7 +102,10 @@ def test_threshold_is_printed_as_the_users_value(values, dtype, printed):
 def test_category_with_a_comma_is_quoted_in_a_set():
     model = C45Classifier().fit([["a,b"], ["c"], ["d,\n"]], [0, 1, 1])
     condition = Condition(0, Relation.IN, codes=frozenset([0, 1, 2]))
-    assert Wording(model).condition(condition) == "x0 in {'a,b', c, 'd,\\n'}"
+    assert (
+        Wording(model._fitted_model()).condition(condition)
+        == "x0 in {'a,b', c, 'd,\\n'}"
+    )
 
 
 def test_wrong_names_are_refused():
@@ -134,7 +137,7 @@ def test_dates_as_labels_and_float32_categories_are_short():
 
 @pytest.mark.parametrize("gap", ["\xa0", "\u3000", "\u200c", "\u200d"])
 def test_spaces_and_joiners_are_escaped_only_at_the_ends_of_a_name(gap):
-    wording = Wording(shop(), [f"a{gap}b", f"a{gap}"])
+    wording = Wording(shop()._fitted_model(), [f"a{gap}b", f"a{gap}"])
     assert wording.feature(0) == f"a{gap}b"
     assert wording.feature(1) == repr(f"a{gap}")
 

@@ -74,7 +74,7 @@ def test_views_give_the_class_of_predict(smoothing):
     X, y = load_iris(return_X_y=True)
     model = C45Classifier(smoothing=smoothing).fit(X, y)
     predicted = model.predict(X).tolist()
-    shown = {item.nodes[0]: item.label for item in walk(outline(model))}
+    shown = {item.nodes[0]: item.label for item in walk(outline(model._fitted_model()))}
     assert [shown[leaf] for leaf in model.apply(X)] == predicted
     for row, label in zip(explain(model, X), predicted, strict=True):
         assert row.paths[0].prediction == label

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from sklearn_c45 import C45Classifier, C45RuleClassifier
 from sklearn_c45._data import read_rows
-from sklearn_c45._data.training import Training
+from sklearn_c45._data.training import DataSettings, Training
 from sklearn_c45._describing.conditions import branch_conditions, merge_conditions
 from sklearn_c45._fitting.pruning.error_based import confidence
 from sklearn_c45._kernels.data.weighted_dataset import WeightedDataset
@@ -57,7 +57,7 @@ def make_rows(recipe):
 
 def prepare(rows, options, redundancy=1.0):
     model = C45Classifier(pruning=None, **options).fit(rows.X, rows.y, rows.weights)
-    training = Training.read(model, rows.X, rows.y, rows.weights)
+    training = Training.read(DataSettings.of(model), rows.X, rows.y, rows.weights)
     weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
     problem = oracle.Problem(
         [column[weights > 0] for column in dense_columns(training.values)],

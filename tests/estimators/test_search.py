@@ -25,8 +25,9 @@ from sklearn.model_selection import (
 )
 from sklearn.pipeline import make_pipeline
 
-from sklearn_c45 import C45Classifier, C45GridSearchCV, _fitting, load_model, save_model
+from sklearn_c45 import C45Classifier, C45GridSearchCV, load_model, save_model
 from sklearn_c45._data.training import Training
+from sklearn_c45._fitting import grown_tree
 
 pytestmark = MAY_LOSE_SIGNAL
 
@@ -274,7 +275,7 @@ def test_it_encodes_once_and_grows_once_for_each_fold_and_setting(monkeypatch):
         monkeypatch.setattr(owner, name, lambda *a: calls.append(name) or original(*a))
 
     count(Training, "encode")
-    count(_fitting, "grow_tree")
+    count(grown_tree, "grow_tree")
     C45GridSearchCV(None, ALPHAS | {"min_cases": [1, 5]}, cv=3, refit=False).fit(X, y)
     assert calls == ["encode"] + ["grow_tree"] * 6
 

@@ -81,7 +81,11 @@ def test_leaf_shows_the_predicted_class_even_after_a_tie_in_raising():
     for seed in range(150):
         X, y = mixed_table(seed, n_rows=150, missing=0)
         model = C45Classifier().fit(X, y)
-        shown = {n: item.label for item in walk(outline(model)) for n in item.nodes}
+        shown = {
+            n: item.label
+            for item in walk(outline(model._fitted_model()))
+            for n in item.nodes
+        }
         leaves = model.apply(X)
         labels = [shown[leaf] for leaf in leaves]
         assert model.classes_[labels].tolist() == model.predict(X).tolist()
@@ -91,7 +95,7 @@ def test_leaf_shows_the_predicted_class_even_after_a_tie_in_raising():
 
 def test_grouped_test_divides_just_the_categories_that_reach_it():
     model = mixed(categorical_split="grouped", pruning=None)
-    root = outline(model, show_empty=True)
+    root = outline(model._fitted_model(), show_empty=True)
     everything = {1: set(range(9)), 3: set(range(4))}
     reach, n_repeated = {root: everything}, 0
     for item in walk(root):
@@ -114,7 +118,11 @@ def test_grouped_test_divides_just_the_categories_that_reach_it():
 @pytest.mark.parametrize("max_leaves", [2, 5, 20, None])
 def test_folding_loses_no_case_and_no_leaf(max_leaves):
     model = mixed(pruning=None)
-    ends = [i for i in walk(outline(model, max_leaves=max_leaves)) if not i.children]
+    ends = [
+        i
+        for i in walk(outline(model._fitted_model(), max_leaves=max_leaves))
+        if not i.children
+    ]
     assert len(ends) <= (max_leaves or model.get_n_leaves())
     assert sum(item.cases for item in ends) == pytest.approx(400)
     assert sum(item.n_leaves for item in ends) == model.get_n_leaves()

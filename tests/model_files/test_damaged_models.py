@@ -198,7 +198,7 @@ def array(dtype, values, shape=None):
     ("where", "value", "cause"),
     [
         ("fitted tree n_features", 2**31 - 1, "number of columns"),
-        ("fitted tree n_classes", 2**31 - 1, "number of classes"),
+        ("fitted tree n_values", 2**31 - 1, "number of classes"),
         ("fitted tree", None, "tree"),
         ("fitted classes", array("int64", [0, 0]), "classes"),
         ("fitted classes", array("U99999999", ["a", "b"]), "size of an array"),

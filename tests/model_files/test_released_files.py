@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from sklearn_c45 import load_model
-from sklearn_c45._model_files.reading import estimator_classes
-from sklearn_c45._model_files.storable import FORMAT_VERSION
+from sklearn_c45._model.storable import FORMAT_VERSION
+from sklearn_c45._model_files.estimators import ESTIMATORS
 
 FOLDER = Path(__file__).parent
 LOADERS = {".json": load_model, ".pickle": lambda path: pickle.loads(path.read_bytes())}
@@ -47,4 +47,4 @@ def test_a_released_file_predicts_as_it_did(path):
 @pytest.mark.parametrize("suffix", LOADERS)
 def test_every_estimator_has_a_file_of_the_current_version(suffix):
     files = FOLDER.glob(f"version_{FORMAT_VERSION}/C45*{suffix}")
-    assert {path.stem for path in files} == set(estimator_classes())
+    assert {path.stem for path in files} == set(ESTIMATORS)

@@ -67,7 +67,7 @@ def test_version_1_survives(path, rewrite, tmp_path):
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_damage_is_still_refused(version, rewrite, tmp_path):
-    source = Path(__file__).parent / f"model_files/version_{version}/C45Classifier.json"
+    source = Path(__file__).parent / f"version_{version}/C45Classifier.json"
     document = json.loads(rewrite(source.read_bytes()))
     document["model"]["parameters"]["min_cases"] += 1
     (path := tmp_path / "model.json").write_text(json.dumps(document))

@@ -1,27 +1,32 @@
 """Everything that happens to a tree after it is grown.
 
-A strategy is a module of this package, named for its value of ``pruning`` and listed in
-``_STRATEGY_NAMES``. It has ``prune(tree, evidence, options)``, the ``PARAMETERS`` that
-it reads, and ``NEEDS_VALIDATION``. ``options`` is an unfitted ``C45Classifier``.
+A strategy is a module of this package, listed in ``STRATEGIES`` under its value of
+``pruning``. It has ``prune(tree, pruning_data, settings)``, the ``PARAMETERS`` that it
+reads, and ``NEEDS_VALIDATION``. "cost_complexity" is no strategy: it leaves the choice
+of alpha to the data, and the cuts for an alpha come after every strategy.
 """
 
-from importlib import import_module
-from typing import Any
+from types import ModuleType
 
-from ..._data.validation import PruningData
 from ..._kernels.model.tree import Tree
 from ..._kernels.pruning.collapse import collapse
 from ..._kernels.pruning.validation import no_better_than_leaf
 from ..._utils.parameters import BOOLEAN, NONE, integer, number, one_of
+from ..settings import TreeSettings
+from ..validation import PruningData
+from . import error_based, pessimistic, reduced_error
 
-_STRATEGY_NAMES = ("error_based", "pessimistic", "reduced_error", "cost_complexity")
-STRATEGIES = {name: import_module(f".{name}", __name__) for name in _STRATEGY_NAMES}
+STRATEGIES: dict[str | None, ModuleType] = {
+    "error_based": error_based,
+    "pessimistic": pessimistic,
+    "reduced_error": reduced_error,
+}
 
 PRUNING_PARAMETERS = {
     "early_stopping": BOOLEAN,
     "validation_fraction": number(0, 1, "()"),
     "collapse": BOOLEAN,
-    "pruning": one_of(*STRATEGIES, None),
+    "pruning": one_of(*STRATEGIES, "cost_complexity", None),
     **{
         name: allowed
         for strategy in STRATEGIES.values()
@@ -34,36 +39,35 @@ PRUNING_PARAMETERS = {
 }
 
 
-def needs_validation(options: Any) -> bool:
-    """Tell whether the options cannot do without validation rows."""
-    return bool(
-        options.early_stopping
-        or (options.pruning and STRATEGIES[options.pruning].NEEDS_VALIDATION)
-    )
+def needs_validation(settings: TreeSettings) -> bool:
+    """Tell whether the settings cannot do without validation rows."""
+    strategy = STRATEGIES.get(settings.pruning)
+    return bool(settings.early_stopping or (strategy and strategy.NEEDS_VALIDATION))
 
 
-def simplifying_parameters(options: Any) -> list[str]:
+def simplifying_parameters(settings: TreeSettings) -> list[str]:
     """Return the names of all the parameters that ``simplify`` reads."""
-    own = STRATEGIES[options.pruning].PARAMETERS if options.pruning else ()
+    strategy = STRATEGIES.get(settings.pruning)
+    own = strategy.PARAMETERS if strategy else ()
     return ["early_stopping", "collapse", "pruning", *own, "smoothing"]
 
 
-def simplify(tree: Tree, pruning_data: PruningData, options: Any) -> Tree:
+def simplify(tree: Tree, pruning_data: PruningData, settings: TreeSettings) -> Tree:
     """Return the tree that ``ccp_alpha`` and ``max_leaf_nodes`` receive."""
-    if options.early_stopping:
+    if settings.early_stopping:
         errors = pruning_data.validation_errors(tree)
         tree = tree.cut(no_better_than_leaf(tree, errors, whole_subtree=False))
-        report("early_stopping", tree, options)
-    if options.collapse:
+        report("early_stopping", tree, settings)
+    if settings.collapse:
         tree = collapse(tree)
-        report("collapse", tree, options)
-    if options.pruning is not None:
-        tree = STRATEGIES[options.pruning].prune(tree, pruning_data, options)
-        report(options.pruning, tree, options)
-    return tree.smoothed(options.smoothing) if options.smoothing else tree
+        report("collapse", tree, settings)
+    if strategy := STRATEGIES.get(settings.pruning):
+        tree = strategy.prune(tree, pruning_data, settings)
+        report(str(settings.pruning), tree, settings)
+    return tree.smoothed(settings.smoothing) if settings.smoothing else tree
 
 
-def report(stage: str, tree: Tree, options: Any) -> None:
+def report(stage: str, tree: Tree, settings: TreeSettings) -> None:
     """Under ``verbose``, print the size of the tree that a stage leaves."""
-    if options.verbose:
+    if settings.verbose:
         print(f"{stage}: {tree.n_leaves:,} leaves, depth {tree.max_depth:,}")

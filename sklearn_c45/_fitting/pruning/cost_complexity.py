@@ -8,47 +8,42 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Bunch
 
-from ..._data.validation import PruningData, Validation
 from ..._kernels.model.importances import weighted_impurities
 from ..._kernels.model.tree import Tree
 from ..._kernels.pruning.weakest_links import order_cuts, sum_over_leaves
-from ..._utils.parameters import Allowed
-
-PARAMETERS: dict[str, Allowed] = {}
-NEEDS_VALIDATION = False
+from ..settings import TreeSettings
+from ..validation import Validation
 
 
-def prune(tree: Tree, pruning_data: PruningData, options: Any) -> Tree:
-    """Leave the tree whole: the cuts for an alpha come after every strategy."""
-    return tree
-
-
-def chooses_alpha(options: Any) -> bool:
+def chooses_alpha(settings: TreeSettings) -> bool:
     """Tell whether alpha is left to the data."""
-    return options.pruning == "cost_complexity" and options.ccp_alpha is None
+    return settings.pruning == "cost_complexity" and settings.ccp_alpha is None
 
 
 class WeakestLinks:
     """The nested subtrees of a tree, each known by its number of cuts."""
 
-    def __init__(self, tree: Tree, options: Any) -> None:
+    def __init__(self, tree: Tree, settings: TreeSettings) -> None:
         self.tree = tree
-        self._by_errors = options.ccp_cost == "error"
+        self._by_errors = settings.ccp_cost == "error"
         self._costs = (
             tree.errors
             if self._by_errors
-            else weighted_impurities(tree, options.criterion == "gini")
+            else weighted_impurities(tree, settings.criterion == "gini")
         )
         self._weight = float(tree.weighted_n_node_samples[0])
-        self._turns, self._prices, self._bids = order_cuts(tree, self._costs)
+        # These alphas are in cases, not in shares of the weight.
+        self._cut_order, self._effective_alphas, self._alpha_thresholds = order_cuts(
+            tree, self._costs
+        )
 
     def subtree(self, n_cuts: int) -> Tree:
         """Return the tree after so many cuts."""
-        return self.tree.cut(self._turns <= n_cuts) if n_cuts else self.tree
+        return self.tree.cut(self._cut_order <= n_cuts) if n_cuts else self.tree
 
     def totals(self, amounts: NDArray[np.float64]) -> NDArray[np.float64]:
         """Return, for each subtree, the sum over its leaves of the nodes' amounts."""
-        return sum_over_leaves(self.tree, self._turns, amounts)
+        return sum_over_leaves(self.tree, self._cut_order, amounts)
 
     @cached_property
     def n_leaves(self) -> NDArray[np.intp]:
@@ -63,12 +58,14 @@ class WeakestLinks:
         return max(n_cuts, int(np.count_nonzero(self.n_leaves > max_leaf_nodes)))
 
     def _cuts_for(self, alphas: ArrayLike) -> Any:
-        # No price is above log2(classes) for each case, and the cap avoids overflow.
-        offers = np.minimum(alphas, 64.0) * self._weight
-        return self._bids.searchsorted(offers, "right") * (offers > 0)
+        # No effective alpha is above log2(classes), and the cap avoids overflow.
+        costs_of_leaf = np.minimum(alphas, 64.0) * self._weight
+        return self._alpha_thresholds.searchsorted(costs_of_leaf, "right") * (
+            costs_of_leaf > 0
+        )
 
     def _alphas(self) -> NDArray[np.float64]:
-        return np.append(0.0, self._prices / self._weight)
+        return np.append(0.0, self._effective_alphas / self._weight)
 
     def _reachable(self) -> NDArray[np.intp]:
         """Return the subtrees that their own alpha gives: the last of each tie."""

@@ -5,10 +5,11 @@ from bisect import bisect_left
 from statistics import NormalDist
 from typing import Any
 
-from ..._data.validation import PruningData
 from ..._kernels.model.tree import Tree
 from ..._kernels.pruning.error_based import prune_by_estimates
 from ..._utils.parameters import BOOLEAN, number
+from ..settings import TreeSettings
+from ..validation import PruningData
 
 PARAMETERS = {"confidence_factor": number(0, 1, "(]"), "subtree_raising": BOOLEAN}
 NEEDS_VALIDATION = False
@@ -37,10 +38,10 @@ def confidence(factor: float, variant: str, tolerance: float) -> dict[str, Any]:
     }
 
 
-def prune(tree: Tree, pruning_data: PruningData, options: Any) -> Tree:
+def prune(tree: Tree, pruning_data: PruningData, settings: TreeSettings) -> Tree:
     """Cut or raise each subtree where that lowers the estimated errors."""
-    limit = confidence(options.confidence_factor, options.variant, tree.tolerance)
+    limit = confidence(settings.confidence_factor, settings.variant, tree.tolerance)
     data, order, _, n_threads = pruning_data
     return prune_by_estimates(
-        tree, data, order, limit, options.subtree_raising, n_threads
+        tree, data, order, limit, settings.subtree_raising, n_threads
     )

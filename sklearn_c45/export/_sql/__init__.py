@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..._describing.conditions import resolve_model
+from ..._model.resolving import resolve_model
 from ..._utils.extras import import_extra
 
 

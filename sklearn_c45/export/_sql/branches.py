@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._data.schema import Schema
 from ..._describing.conditions import Condition, Relation, branch_conditions
-from ..._kernels.model.tree import Tree
+from ..._kernels.model.tree import ALL_BRANCHES, Tree
 
 # PostgreSQL raises an error if a product underflows, so smaller shares count as 0.
 _NEGLIGIBLE = 1e-100
@@ -29,6 +29,8 @@ def branches_of(tree: Tree, schema: Schema) -> Iterator[Branch]:
         for child, condition in enumerate(conditions, int(tree.first_child[node])):
             if tree.has_missing[node]:
                 share = float(condition.relation is Relation.MISSING)
+            elif tree.default_branch[node] != ALL_BRANCHES:
+                share = float(condition.or_missing)
             elif weights[child] / weights[0] > _NEGLIGIBLE:
                 share = weights[child] / weights[node]
             else:
@@ -36,9 +38,9 @@ def branches_of(tree: Tree, schema: Schema) -> Iterator[Branch]:
             yield Branch(node, child, condition, share)
 
 
-def leaf_probabilities(tree: Tree) -> Iterator[tuple[int, int, float]]:
-    """Yield each leaf with each class that it gives a probability."""
+def leaf_values(tree: Tree) -> Iterator[tuple[int, int, float]]:
+    """Yield each leaf with each of its values that is not 0, and that value's place."""
     for leaf in np.flatnonzero(tree.n_children == 0).tolist():
-        probabilities = tree.output(leaf)
-        for label in np.flatnonzero(probabilities > _NEGLIGIBLE).tolist():
-            yield leaf, label, float(probabilities[label])
+        values = tree.output(leaf)
+        for label in np.flatnonzero(abs(values) > _NEGLIGIBLE).tolist():
+            yield leaf, label, float(values[label])

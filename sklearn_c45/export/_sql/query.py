@@ -1,4 +1,4 @@
-"""The frame of every query: inputs, then a model's own steps, then the verdict."""
+"""The frame of every query: inputs, then a model's own steps, then the result."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -102,10 +102,13 @@ class Query:
         body = self.engine.constant_rows(", ".join(map(str, row)) for row in rows)
         return self.add(step, body, columns.split(), stored=True)
 
-    def most_probable(
+    def choose_class(
         self, source: str, n_classes: int, tolerance: float, carried: Sequence[str] = ()
     ) -> str:
-        """Add ``verdict``: the earliest class within the tolerance of the best."""
+        """Add ``predicted``: the earliest class within the tolerance of the best.
+
+        This is the kernels' ``choose_class``, in SQL.
+        """
         shares = terms = [f"p{label}" for label in range(n_classes)]
         while len(terms) > 1:
             starts = range(0, len(terms), _MAX_ARGUMENTS)
@@ -113,21 +116,28 @@ class Query:
         enough = f"{terms[0]} - {self.engine.number(tolerance)} AS enough"
         source = self.derive("best", [*carried, *shares, enough], source)
         arms = [f"WHEN p{label} >= enough THEN {label}" for label in range(n_classes)]
-        verdict = f"CASE {' '.join(arms)} END AS verdict"
-        return self.derive("verdicts", [*carried, *shares, verdict], source)
+        predicted = f"CASE {' '.join(arms)} END AS predicted"
+        return self.derive("classes", [*carried, *shares, predicted], source)
 
     def _greatest(self, terms: list[str]) -> str:
         return f"{self.engine.greatest}({', '.join(terms)})" if terms[1:] else terms[0]
 
     def finish(self, source: str, labels: list[str], names: Sequence[str]) -> str:
         """Return the whole query, given each class's literal and name."""
-        headings = list(map(self.engine.name, self._headings(names)))
         # A sum of shares can round to just over 1.
         one = self.engine.number(1)
         shares = (
             f"{self.engine.least}(p{label}, {one})" for label in range(len(names))
         )
-        values = [*self.kept, self.engine.pick("verdict", labels), *shares]
+        values = [self.engine.pick("predicted", labels), *shares]
+        return self._finish(source, values, self._headings(names))
+
+    def finish_with_number(self, source: str) -> str:
+        """Return the whole query of a model whose output is a number."""
+        return self._finish(source, ["p0"], self._headings([]))
+
+    def _finish(self, source: str, values: list[str], names: list[str]) -> str:
+        values, headings = [*self.kept, *values], map(self.engine.name, names)
         columns = list(map("{} AS {}".format, values, headings))
         opening = "WITH RECURSIVE" if self._recursive else "WITH"
         # Qualified, because ORDER BY prefers a kept column of the same name.

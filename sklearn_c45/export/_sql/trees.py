@@ -8,9 +8,9 @@ limits on columns and depth, so there the tree is a table that a recursive step 
 
 import numpy as np
 
-from ..._data.schema import Schema
 from ..._kernels.model.tree import Tree
-from .branches import Branch, branches_of, leaf_probabilities
+from ..._model.models import TreeModel
+from .branches import Branch, branches_of, leaf_values
 from .inputs import Inputs
 from .query import Query
 from .walk import add_walk
@@ -19,16 +19,19 @@ from .walk import add_walk
 MAX_FLAT_FACTORS = 300
 
 
-def add_tree(query: Query, tree: Tree, schema: Schema) -> str:
+def add_tree(query: Query, model: TreeModel) -> str:
     """Add the steps of a tree's prediction, and return the name of the last."""
+    tree, schema = model.tree, model.schema
     branches = list(branches_of(tree, schema))
     conditions = (branch.condition for branch in branches)
     inputs = Inputs(query.engine, schema, conditions, lambda j: tree.absent(j).tolist())
     if tree.depth[tree.n_children == 0].sum() <= MAX_FLAT_FACTORS:
-        source = _add_formula(query, tree, branches, inputs)
-        return query.most_probable(source, tree.n_values, tree.tolerance)
-    source = add_walk(query, tree, branches, inputs)
-    return query.most_probable(source, tree.n_values, tree.tolerance, ["row_id"])
+        source, carried = _add_formula(query, tree, branches, inputs), []
+    else:
+        source, carried = add_walk(query, tree, branches, inputs), ["row_id"]
+    if model.classes is None:
+        return source
+    return query.choose_class(source, tree.n_values, tree.tolerance, carried)
 
 
 def _add_formula(
@@ -49,7 +52,7 @@ def _add_formula(
         for leaf in np.flatnonzero(tree.n_children == 0)
     ]
     terms: list[list[str]] = [[] for _ in range(tree.n_values)]
-    for leaf, label, probability in leaf_probabilities(tree):
+    for leaf, label, probability in leaf_values(tree):
         terms[label].append(f"leaf{leaf} * {number(probability)}")
     sums = [f"{' + '.join(t or [number(0)])} AS p{i}" for i, t in enumerate(terms)]
     source = query.derive("leaves", reach, query.read(inputs))

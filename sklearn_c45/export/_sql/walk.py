@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._describing.conditions import Condition, Relation
 from ..._kernels.model.tree import Tree
-from .branches import Branch, leaf_probabilities
+from .branches import Branch, leaf_values
 from .engines import Engine
 from .inputs import Inputs
 from .query import Query, select
@@ -40,7 +40,7 @@ def add_walk(query: Query, tree: Tree, branches: list[Branch], inputs: Inputs) -
     leaves = query.values(
         "leaves",
         "leaf label probability",
-        ((leaf, label, number(p)) for leaf, label, p in leaf_probabilities(tree)),
+        ((leaf, label, number(p)) for leaf, label, p in leaf_values(tree)),
     )
     walk = _add_recursion(query, inputs, int(tree.feature[0]), rows, edges)
     zero = number(0)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import BaseC45
-from ..._describing.conditions import Wording, resolve_tree
-from ..._rules import C45RuleClassifier
+from ..._describing.wording import Wording
+from ..._model.models import Link, Model, RuleModel
+from ..._model.resolving import single_tree
 from .engines import Engine, engine_for
 from .query import Query
 from .rules import add_rules
@@ -19,7 +19,7 @@ _QUALIFIED = re.compile(r"\w+(\.\w+){1,2}")
 
 
 def write_query(
-    model: BaseC45,
+    model: Model,
     table: str | Sequence[str],
     dialect: str,
     keep_columns: Iterable[str],
@@ -35,14 +35,17 @@ def write_query(
         raise ValueError("table must be a name, but it is empty.")
     kept = _names(keep_columns, "keep_columns must be a list of names")
     query = Query(engine, parts, wording.feature_names, kept)
-    query.check_width(len(model.classes_), "classes")
-    if isinstance(model, C45RuleClassifier):
+    query.check_width(len(wording.class_names), "classes")
+    if isinstance(model, RuleModel):
         source = add_rules(query, model)
     else:
-        source = add_tree(
-            query, resolve_tree(model, "export_sql").tree_, wording.schema
-        )
-    labels = list(model.classes_) if class_names is None else wording.class_names
+        tree_model = single_tree(model, "export_sql")
+        if tree_model.link is not Link.MEAN:
+            raise TypeError(f"export_sql has no {tree_model.link} link.")
+        source = add_tree(query, tree_model)
+    if model.classes is None:
+        return query.finish_with_number(source)
+    labels = list(model.classes) if class_names is None else wording.class_names
     literals = map(partial(_literal, engine), labels, wording.class_names)
     return query.finish(source, list(literals), wording.class_names)
 

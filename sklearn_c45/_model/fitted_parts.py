@@ -4,8 +4,9 @@ from dataclasses import fields
 from typing import Any
 
 from .._data.schema import Column, Kind, Schema
-from .._kernels.model.tree import Tree, tree_from_state
+from .._kernels.model.tree import Tree
 from .checks import require
+from .migration import stored_tree
 
 _OPTIONAL_FIELDS = {field.name: field.default for field in fields(Column)[1:]}
 
@@ -79,12 +80,12 @@ def _pack(value: Any) -> tuple[str, Any]:
     return "object", value
 
 
-def unpack_parts(packed: dict[str, tuple[str, Any]]) -> dict[str, Any]:
-    """Reverse ``pack_parts``."""
+def unpack_parts(packed: dict[str, tuple[str, Any]], version: int) -> dict[str, Any]:
+    """Reverse ``pack_parts``, as it was in a format version."""
     readers: dict[str, Any] = {
         "schema": schema_from_state,
-        "tree": tree_from_state,
-        "trees": lambda states: list(map(tree_from_state, states)),
+        "tree": lambda state: stored_tree(state, version),
+        "trees": lambda states: [stored_tree(state, version) for state in states],
         "object": lambda value: value,
     }
     return {name: readers[form](value) for name, (form, value) in packed.items()}

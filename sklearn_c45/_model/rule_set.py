@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from .._data.schema import Schema
 from .._kernels.model.tree import Tree
 from .._kernels.rules.matching import Matcher
-from .._model_files.checks import checked_array, checked_trees, require
-from .._model_files.trimming import named_by_rules
+from .checks import checked_array, checked_trees, require
+from .trimming import named_by_rules
 
 # The least ratio of the probability of a rule's class to that of any other.
 _LEAD = 1 + 1e-6
@@ -31,11 +31,11 @@ _BY_RULE = {
 
 @dataclass(frozen=True, eq=False)
 class RuleSet:
-    """Rules in order. A *verdict* is a rule's position; the default's comes last.
+    """Rules in order. The default has the index after the last rule's.
 
     A condition is a node of ``tests``, and holds if the test at that node's parent
     leads there. ``nodes`` has the conditions of the first rule, then of the second, and
-    so on. ``decided`` has the training weight of each verdict and class.
+    so on. ``decided`` has the training weight of each rule and class.
     """
 
     tests: Tree
@@ -50,13 +50,24 @@ class RuleSet:
 
     @cached_property
     def matcher(self) -> Matcher:
-        """The kernel that finds each row's verdict."""
+        """The kernel that finds each row's rule."""
         return Matcher(self.tests, self.n_conditions, self.nodes)
 
     @cached_property
-    def verdict_labels(self) -> NDArray[np.intp]:
-        """The class of each verdict."""
+    def predicted_class(self) -> NDArray[np.intp]:
+        """The class of each rule."""
         return np.concatenate((self.label, [self.default]), dtype=np.intp)
+
+    @cached_property
+    def condition_starts(self) -> list[int]:
+        """Where each rule's conditions start in ``nodes``. The default has none."""
+        return [0, *np.cumsum(self.n_conditions).tolist(), len(self.nodes)]
+
+    @cached_property
+    def branches_taken(self) -> tuple[list[int], list[int]]:
+        """The test of each condition, and which of its branches the condition is."""
+        tests = self.tests.parent[self.nodes]
+        return tests.tolist(), (self.nodes - self.tests.first_child[tests]).tolist()
 
     @cached_property
     def prior(self) -> NDArray[np.float64]:
@@ -66,29 +77,29 @@ class RuleSet:
 
     @cached_property
     def probabilities(self) -> NDArray[np.float64]:
-        """The probability of each class, for each verdict."""
-        table = self._estimate(np.arange(len(self.verdict_labels)))
+        """The probability of each class, for each rule."""
+        table = self._estimate(np.arange(len(self.predicted_class)))
         table.flags.writeable = False
         return table
 
-    def probabilities_of(self, verdicts: Any) -> NDArray[np.float64]:
+    def probabilities_of(self, indices: Any) -> NDArray[np.float64]:
         """Return some rows of ``probabilities``, without making it if it is large."""
         if math.prod(self.decided.shape) <= _MAX_PROBABILITIES_KEPT:
-            table, positions = self.probabilities, np.asarray(verdicts)
+            table, positions = self.probabilities, np.asarray(indices)
         else:
-            distinct, positions = np.unique(verdicts, return_inverse=True)
+            distinct, positions = np.unique(indices, return_inverse=True)
             table = self._estimate(distinct)
         rows: NDArray[np.float64] = table.take(positions, axis=0)
         return rows
 
-    def _estimate(self, verdicts: NDArray[np.intp]) -> NDArray[np.float64]:
-        """Return the class shares of the cases that each verdict decides.
+    def _estimate(self, indices: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Return the class shares of the cases that each rule decides.
 
         One case more, shared as the training set is, keeps every class possible. A
-        verdict's own class, if it does not then lead, is put one case ahead.
+        rule's own class, if it does not then lead, is put one case ahead.
         """
-        weights: NDArray[np.float64] = self.decided[verdicts].toarray() + self.prior
-        own = np.arange(len(weights)), self.verdict_labels[verdicts]
+        weights: NDArray[np.float64] = self.decided[indices].toarray() + self.prior
+        own = np.arange(len(weights)), self.predicted_class[indices]
         own_weights = weights[own]
         weights[own] = 0
         rival = weights.max(axis=1)
@@ -156,25 +167,25 @@ class RuleSet:
         decided = _checked_decided(state["decided"], n_rules + 1, len(classes))
         require(_within(rules["label"], len(classes) - 1), "classes of the rules")
         rule_set = cls(tests, nodes, **rules, default=default, decided=decided)
-        require(np.all(rule_set.prior[rule_set.verdict_labels] > 0), "decided cases")
+        require(np.all(rule_set.prior[rule_set.predicted_class] > 0), "decided cases")
         return rule_set
 
 
-def _checked_decided(state: dict[str, Any], n_verdicts: int, n_classes: int) -> Any:
+def _checked_decided(state: dict[str, Any], n_rules: int, n_classes: int) -> Any:
     weights = checked_array(state["weight"], np.float64, (None,), "decided cases")
-    verdicts, labels = (
+    indices, labels = (
         checked_array(state[name], np.int32, weights.shape, "decided cases")
         for name in ("rule", "label")
     )
     with np.errstate(over="ignore"):
         require(
-            _within(verdicts, n_verdicts - 1)
+            _within(indices, n_rules - 1)
             and _within(labels, n_classes - 1)
             and np.all(weights > 0)
             and 0 < weights.sum() < np.inf,
             "decided cases",
         )
-    return csr_array((weights, (verdicts, labels)), (n_verdicts, n_classes))
+    return csr_array((weights, (indices, labels)), (n_rules, n_classes))
 
 
 def _within(values: NDArray[Any], highest: Any) -> bool:

@@ -1,21 +1,15 @@
 """The rules as the user reads them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
+from functools import cache, partial
 from typing import Any, overload
 
-from .._base import BaseC45
-from .._describing.conditions import (
-    Condition,
-    Wording,
-    branch_conditions,
-    merge_conditions,
-)
-from .._describing.printing import printable, printable_repr
-from .._explaining.presenting import make_frame
-from .fitted import RuleSet
+from .._model.models import Model, RuleModel
+from .conditions import Condition, branch_conditions, merge_conditions
+from .presenting import make_frame
+from .printing import printable, printable_repr
+from .wording import Wording
 
 
 @printable_repr
@@ -63,11 +57,11 @@ class Rules(Sequence[Rule]):
         of its class.
     """
 
-    def __init__(self, model: BaseC45, rule_set: RuleSet) -> None:
-        # A copy of what Wording reads, so that a refit changes nothing here.
-        self._model = BaseC45()
-        self._model.__dict__.update(_schema=model._schema, classes_=model.classes_)
-        *self._rules, self.default = _list_rules(self._model, rule_set)
+    def __init__(self, model: RuleModel) -> None:
+        # Without the rule set, whose kernel cannot be pickled.
+        self._model = Model(model.name, model.schema, model.classes, model.n_threads)
+        self._classes = model.classes
+        *self._rules, self.default = _list_rules(model)
 
     def __len__(self) -> int:
         return len(self._rules)
@@ -116,7 +110,7 @@ class Rules(Sequence[Rule]):
         labels = [rule.label for rule in rules]
         columns = {
             "conditions": [premise(rule, wording) for rule in rules],
-            "class": self._model.classes_.take(labels)
+            "class": self._classes.take(labels)
             if class_names is None
             else [wording.class_names[label] for label in labels],
         }
@@ -130,23 +124,29 @@ def premise(rule: Rule, wording: Wording) -> str:
     return " and ".join(map(wording.condition, rule.conditions)) or "otherwise"
 
 
-def _list_rules(model: BaseC45, rule_set: RuleSet) -> list[Rule]:
-    """Return the rules, and then the default."""
-    tree = rule_set.tests
-    branches = cache(lambda node: branch_conditions(tree, model._schema, node))
-    tests = tree.parent[rule_set.nodes]
-    taken = rule_set.nodes - tree.first_child[tests]
-    conditions = (
-        branches(test)[branch]
-        for test, branch in zip(tests.tolist(), taken.tolist(), strict=True)
-    )
+def rule_conditions(
+    model: RuleModel,
+    index: int,
+    branches: Callable[[int], list[Condition]] | None = None,
+) -> list[Condition]:
+    """Return a rule's merged conditions. ``branches`` may cache those of each test."""
+    rule_set, tree = model.rule_set, model.rule_set.tests
+    branches = branches or partial(branch_conditions, tree, model.schema)
+    tests, taken = rule_set.branches_taken
+    start, stop = rule_set.condition_starts[index : index + 2]
+    return merge_conditions(branches(tests[i])[taken[i]] for i in range(start, stop))
 
+
+def _list_rules(model: RuleModel) -> list[Rule]:
+    """Return the rules, and then the default."""
+    rule_set = model.rule_set
+    branches = cache(partial(branch_conditions, rule_set.tests, model.schema))
     decided = rule_set.decided.sum(axis=1).tolist()
     left_right = float(rule_set.decided[len(decided) - 1, rule_set.default])
     [left_shares] = rule_set.probabilities_of([len(decided) - 1])
     figures = zip(
-        [*rule_set.n_conditions.tolist(), 0],
-        rule_set.verdict_labels.tolist(),
+        range(len(decided)),
+        rule_set.predicted_class.tolist(),
         [*rule_set.cover.tolist(), decided[-1]],
         [*rule_set.errors.tolist(), decided[-1] - left_right],
         [
@@ -159,14 +159,14 @@ def _list_rules(model: BaseC45, rule_set: RuleSet) -> list[Rule]:
     prior = rule_set.prior.tolist()
     return [
         Rule(
-            tuple(merge_conditions(islice(conditions, count))),
+            tuple(rule_conditions(model, index, branches)),
             label,
-            model.classes_[label],
+            model.classes[label],
             cover,
             errors,
             confidence,
             confidence / prior[label],
             weight,
         )
-        for count, label, cover, errors, confidence, weight in figures
+        for index, label, cover, errors, confidence, weight in figures
     ]

@@ -84,7 +84,7 @@ def trim(
 
 def _recoded(tree: Tree, kept: Needed, new_codes: dict[int, NDArray[Any]]) -> Tree:
     state = tree.state()
-    routes, absent = state["categories"], state["absent"]
+    categories, absent = state["categories"], state["absent"]
     owners = np.repeat(np.arange(tree.node_count), state["nodes"]["n_categories"])
     features = tree.feature[owners]
     stays = np.ones(len(absent["feature"]), bool)
@@ -94,10 +94,10 @@ def _recoded(tree: Tree, kept: Needed, new_codes: dict[int, NDArray[Any]]) -> Tr
     for feature in affected:
         codes = new_codes[feature]
         listed, unknown = features == feature, absent["feature"] == feature
-        routes["category"][listed] = codes[routes["category"][listed]]
+        categories["category"][listed] = codes[categories["category"][listed]]
         stays[unknown] = kept[feature][absent["category"][unknown]]
         absent["category"][unknown] = codes[absent["category"][unknown]]
-    order = np.lexsort((routes["category"], owners))
-    state["categories"] = {name: values[order] for name, values in routes.items()}
+    order = np.lexsort((categories["category"], owners))
+    state["categories"] = {name: values[order] for name, values in categories.items()}
     state["absent"] = {name: values[stays] for name, values in absent.items()}
     return tree_from_state(state)

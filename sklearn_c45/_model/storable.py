@@ -89,12 +89,19 @@ class Storable:
         """Return the names of the parameters that are read after ``fit``."""
         return ()
 
-    def _remember_parameters(self) -> None:
+    def _set_fitted(self, **attributes: Any) -> Self:
+        """Replace any earlier fit, in one step that Ctrl-C cannot divide."""
         values = {name: getattr(self, name) for name in self._parameters_to_remember()}
-        self._fit_parameters = {
-            name: copy(value) if type(value) in (dict, list) else value
-            for name, value in values.items()
-        }
+        kept = dict(vars(self))
+        for name in self._fitted_attributes:
+            kept.pop(name, None)
+        if values:
+            kept["_fit_parameters"] = {
+                name: copy(value) if type(value) in (dict, list) else value
+                for name, value in values.items()
+            }
+        self.__dict__ = kept | attributes
+        return self
 
     def _with(self, **attributes: Any) -> Self:
         """Return a shallow copy with other attributes."""
@@ -169,12 +176,13 @@ class Storable:
         subject = f"This pickle of a {type(self).__name__}"
         try:
             attributes = dict(state)
-            check_version(attributes.pop("_format_version"), subject)
+            version = attributes.pop("_format_version")
+            check_version(version, subject)
             fitted = attributes.pop("_fitted")
             vars(self).update(attributes)
             self._add_new_parameters()
             if fitted is not None:
-                self._load(unpack_parts(fitted))
+                self._load(unpack_parts(fitted, version))
         except NewerFormatError:
             raise
         except DAMAGE as error:

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._data import encode_labels, read_rows, read_weights
+from .._data.training import Training, check_lengths
 from .._kernels.data.table import Table
 from .._kernels.data.weighted_dataset import WeightedDataset
 from .._kernels.model.tree import Tree
 from .._kernels.pruning.validation import count_errors, labels_of
-from . import encode_labels, read_rows, read_weights
-from .training import Training, check_lengths
+from .growing import RowOrder
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class PruningData(NamedTuple):
     """What a strategy is given besides the tree and the parameters."""
 
     data: WeightedDataset  # that the tree was grown on
-    order: NDArray[np.int32]  # of its rows, by leaf
+    order: RowOrder
     validation: Validation | None
     n_threads: int
 

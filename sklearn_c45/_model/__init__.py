@@ -1,0 +1,1 @@
+"""A fitted model, whichever learner made it, and its versioned, checked state."""
