@@ -1,8 +1,8 @@
 """Turn the caller's X, y and weights into the plain arrays that the kernels take.
 
-X passes through ``table`` (its shape and names), ``frames`` and ``cells`` (one column,
-whatever library held it), then ``columns`` (its meaning and its floats). ``features``
-drives these steps. Nothing here writes to the caller's data.
+X passes through ``raw_table`` (its shape and names), ``frames`` and ``raw_columns``
+(one column, whatever library held it), then ``columns`` (its meaning and its floats).
+``features`` drives these steps. Nothing here writes to the caller's data.
 """
 
 from .._utils.messages import DataWarning

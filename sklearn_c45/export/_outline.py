@@ -22,6 +22,7 @@ from .._describing.conditions import (
     merge_conditions,
 )
 from .._kernels.model.tree import TestKind
+from .._kernels.predicting.predict import choose_classes
 from .._model.models import TreeModel
 from ._merging import alike_groups
 
@@ -226,7 +227,8 @@ def _fold_lightest(siblings: list[Item], n_kept: int) -> list[Item]:
         values = np.array([item.value for item in lightest])
         rest.value = np.average(values, 0, [item.cases for item in lightest])
     labels = sorted({item.label for item in lightest})
-    rest.label = max(labels, key=lambda label: rest.weights.get(label, 0.0))
+    weights = np.array([[rest.weights.get(label, 0.0) for label in labels]])
+    rest.label = labels[choose_classes(weights, 0.0)[0]]
     return [*(item for item in siblings if item not in lightest), rest]
 
 
