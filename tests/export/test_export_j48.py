@@ -2,49 +2,27 @@
 
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
 import reference_data
 from view_models import CHAIN_DEPTH, chain, mixed_table, shop
+from weka_trees import printed_by_weka
 
 from sklearn_c45 import C45Classifier, export_text
 
+WEKA = ["weka", "-c", "weka.classifiers.trees.J48", "--"]
 needs_weka = pytest.mark.skipif(
     not shutil.which("weka"), reason="Weka is not installed"
 )
 
 
-def quoted(value):
-    return "'" + str(value).replace("'", "\\'") + "'"
-
-
-def printed_by_weka(frame, flags, folder):
-    """Return J48's tree for a frame whose last column is the class."""
-    lines = ["@relation table"]
-    for name, column in frame.items():
-        kind = "numeric"
-        if column.dtype == "category":
-            kind = "{" + ",".join(map(quoted, column.cat.categories)) + "}"
-        lines.append(f"@attribute {quoted(name)} {kind}")
-    lines.append("@data")
-    for row in frame.itertuples(index=False):
-        lines.append(",".join("?" if pd.isna(cell) else quoted(cell) for cell in row))
-    (folder / "table.arff").write_text("\n".join(lines))
-    command = ["weka", "-c", "weka.classifiers.trees.J48", "--", "-t", "table.arff"]
-    output = subprocess.check_output(
-        [*command, "-no-cv", *flags], cwd=folder, text=True
-    )
-    return re.search(r"J48 \w+ tree\n.*Size of the tree.*?\n", output, re.DOTALL)[0]
-
-
-def both_texts(X, y, folder, flags=(), **parameters):
+def both_texts(X, y, flags=(), **parameters):
     y = pd.Categorical(y)
     model = C45Classifier(variant="j48", cardinality_correction=False, **parameters)
     text = export_text(model.fit(X, y.codes), layout="j48", class_names=y.categories)
-    return text, printed_by_weka(X.assign(the_class=y), flags, folder)
+    return text, printed_by_weka(X.assign(the_class=y), flags, WEKA)
 
 
 def assert_prints_as_weka(*arguments, **parameters):
@@ -63,34 +41,34 @@ def assert_prints_as_weka(*arguments, **parameters):
     ],
     ids=["pruned", "unpruned", "binary", "one leaf"],
 )
-def test_random_table_prints_as_in_weka(flags, parameters, tmp_path):
-    assert_prints_as_weka(*mixed_table(0), tmp_path, flags, **parameters)
+def test_random_table_prints_as_in_weka(flags, parameters):
+    assert_prints_as_weka(*mixed_table(0), flags, **parameters)
 
 
 @needs_weka
 @pytest.mark.parametrize(("flags", "split"), [([], "multiway"), (["-B"], "binary")])
-def test_thresholds_are_rounded_as_in_weka(flags, split, tmp_path):
+def test_thresholds_are_rounded_as_in_weka(flags, split):
     values = [-1e25, -1.0000005, -4e-7, 0.0000125, 0.5, 100, 12345678901.5, 1e15, 1e16]
     X = pd.DataFrame({"x": np.repeat(values, 30)})
     y = np.repeat(np.arange(len(values)), 30)
-    assert_prints_as_weka(X, y, tmp_path, flags, categorical_split=split)
+    assert_prints_as_weka(X, y, flags, categorical_split=split)
 
 
 @needs_weka
 @pytest.mark.parametrize("name", ["golf", "credit-a", "soybean", "hypothyroid"])
-def test_classic_data_print_as_in_weka(name, tmp_path):
+def test_classic_data_print_as_in_weka(name):
     data = reference_data.load(name)
     y = pd.Categorical.from_codes(data.y, data.classes)
-    assert_prints_as_weka(data.X, y, tmp_path)
+    assert_prints_as_weka(data.X, y)
 
 
 @needs_weka
 @pytest.mark.parametrize("name", ["diabetes", "segment", "waveform"])
-def test_older_weka_differs_only_where_it_moves_a_threshold(name, tmp_path):
+def test_older_weka_differs_only_where_it_moves_a_threshold(name):
     """Weka 3.6 takes values within 1e-6 for equal when it moves a cut to a value."""
     data = reference_data.load(name)
     y = pd.Categorical.from_codes(data.y, data.classes)
-    texts = both_texts(data.X, y, tmp_path)
+    texts = both_texts(data.X, y)
     ours, wekas = (re.sub(r"(<=|>) [-\d.]+", r"\1", text) for text in texts)
     assert ours == wekas
 
