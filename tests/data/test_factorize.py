@@ -17,7 +17,8 @@ def expected(values):
 
 def needs_stream(column_type):
     lacks = not hasattr(column_type, "__arrow_c_stream__")
-    return pytest.mark.skipif(lacks, reason="This release exports no Arrow stream")
+    library = column_type.__module__.partition(".")[0]
+    return pytest.mark.skipif(lacks, reason=f"needs a {library} with Arrow streams")
 
 
 def as_lists(result):

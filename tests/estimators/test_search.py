@@ -42,7 +42,8 @@ ALPHAS = {"ccp_alpha": [0.0, 0.002, 0.01, 0.05], "pruning": [None, "error_based"
 SMALL = {"ccp_alpha": [0.05, 0.0], "min_cases": [1, 5]}
 # Earlier releases of GridSearchCV fit with the weights, but score without.
 needs_weighted_scores = pytest.mark.skipif(
-    sklearn.__version__.startswith("1.6."), reason="GridSearchCV scores unweighted"
+    sklearn.__version__.startswith("1.6."),
+    reason="needs scikit-learn 1.7, whose GridSearchCV weights its scores",
 )
 
 

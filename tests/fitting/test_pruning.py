@@ -35,13 +35,16 @@ def test_cart_settings_give_scikit_learns_trees_and_paths(seed, weighted):
     X = X.astype(np.float32)
     weights = np.random.default_rng(seed).uniform(1, 2, 1000) if weighted else None
     share = 30 / (weights.sum() if weighted else 1000)
-    theirs = DecisionTreeClassifier(min_weight_fraction_leaf=share, random_state=0)
-    # scikit-learn breaks ties at random, which shows whether there are any.
-    fits = (clone(theirs).set_params(random_state=state) for state in range(10))
-    if len({tree.fit(X, y, weights).tree_.feature.tobytes() for tree in fits}) > 1:
-        pytest.skip("two tests tie")
+    theirs = DecisionTreeClassifier(min_weight_fraction_leaf=share)
     ours = C45Classifier(criterion="gini", split_point="midpoint", ccp_cost="impurity")
     ours.set_params(**UNPRUNED | {"min_cases": 30}, sample_weight_type="frequency")
+    # scikit-learn breaks ties at random, so find a seed that breaks them as we do.
+    unpruned = clone(ours).fit(X, y, weights).predict_proba(X)
+    for state in range(10):
+        theirs.set_params(random_state=state).fit(X, y, weights)
+        if np.allclose(theirs.predict_proba(X), unpruned):
+            break
+    np.testing.assert_allclose(unpruned, theirs.predict_proba(X))
 
     expected = theirs.cost_complexity_pruning_path(X, y, weights)
     path = ours.cost_complexity_pruning_path(X, y, weights)

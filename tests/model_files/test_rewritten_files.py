@@ -15,7 +15,7 @@ from sklearn_c45 import C45Classifier, load_model, save_model
 
 SCRIPT = "console.log(JSON.stringify(JSON.parse(require('fs').readFileSync(0))))"
 TOOLS = {"jq": ["jq", "--sort-keys", "."], "node": ["node", "--eval", SCRIPT]}
-VERSION_1 = sorted((Path(__file__).parent / "model_files/version_1").glob("C45*.json"))
+VERSION_1 = sorted((Path(__file__).parent / "version_1").glob("C45*.json"))
 
 
 def as_double(text):
@@ -67,7 +67,7 @@ def test_version_1_survives(path, rewrite, tmp_path):
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_damage_is_still_refused(version, rewrite, tmp_path):
-    source = Path(__file__).parent / f"model_files/version_{version}/C45Classifier.json"
+    source = Path(__file__).parent / f"version_{version}/C45Classifier.json"
     document = json.loads(rewrite(source.read_bytes()))
     document["model"]["parameters"]["min_cases"] += 1
     (path := tmp_path / "model.json").write_text(json.dumps(document))
