@@ -1,5 +1,16 @@
 """Quinlan's C4.5 decision trees as scikit-learn estimators."""
 
+from importlib.util import find_spec as _find_spec
+
+if _find_spec(f"{__name__}._kernels.memory_views") is None:
+    raise ImportError(
+        f"sklearn_c45 was imported from {__path__[0]}, which has no compiled kernels. "
+        "If that is the source folder of a clone, it hides any installed copy. Run "
+        "`pip install .` in the clone if you have not yet, then start Python in "
+        "another folder, or as `python -P`. To work on the source, make the editable "
+        "install that CONTRIBUTING.md describes."
+    )
+
 from ._classifier import C45Classifier
 from ._data import DataWarning
 from ._ensembles import C45BoostingClassifier, C45ForestClassifier
