@@ -78,12 +78,15 @@ stages = {
 }
 
 fs = import('fs')
+cpp = meson.get_compiler('cpp')
 package = 'sklearn_c45/_kernels'
 checked = get_option('checked')
 
 # Directives are arguments because a "# cython:" comment does not reach the inline
 # functions of another file.
 cython_args = [
+  '--cplus',
+  '--fast-fail',
   '-X', 'language_level=3',
   '-X', 'boundscheck=' + (checked ? 'True' : 'False'),
   '-X', 'wraparound=False',
@@ -96,7 +99,7 @@ cython_args = [
 ]
 
 # Fused multiply-adds would make the last bits differ from one processor to another.
-cpp_args = meson.get_compiler('cpp').get_supported_arguments(
+cpp_args = cpp.get_supported_arguments(
   '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math',
 )
 if checked
@@ -111,10 +114,39 @@ runtime = custom_target(
     '--generate-shared=@OUTPUT@',
   ],
 )
-py.extension_module('memory_views', runtime, subdir: package, install: true)
+precompile = cpp.get_id() == 'gcc' and get_option('b_pch')
+memory_views = py.extension_module(
+  'memory_views',
+  runtime,
+  cpp_args: cpp_args,
+  cpp_pch: precompile ? 'pch/precompiled.h' : [],
+  subdir: package,
+  install: true,
+)
+
+# Meson precompiles a header for one target only, so the kernels read that target's
+# copy. If GCC cannot find or use it, it reads the plain header.
+wait_for_header = []
+if precompile
+  cpp_args += [
+    '-I' + memory_views.full_path() + '.p',
+    '-I' + meson.current_source_dir() / 'pch',
+    '-include', 'precompiled.h',
+  ]
+  # Meson compiles a target only after its generated headers, even an empty one.
+  wait_for_header = custom_target(
+    output: 'wait_for_header.h',
+    command: [py, '-c', 'pass'],
+    capture: true,
+    depends: memory_views,
+  )
+endif
 
 foreach stage, names : stages
   folder = package / stage
+  modules = []
+  sources = []
+  outputs = []
   foreach name : names
     path = stage / name
     if fs.exists(path + '.pxd')
@@ -123,16 +155,33 @@ foreach stage, names : stages
       )
     endif
     if fs.exists(path + '.pyx')
-      module = (folder / name).replace('/', '.')
-      py.extension_module(
-        name,
-        path + '.pyx',
-        cython_args: cython_args + ['--module-name', module],
-        cpp_args: cpp_args,
-        include_directories: stages.keys(),
-        subdir: folder,
-        install: true,
-      )
+      modules += name
+      sources += path + '.pyx'
+      outputs += name + '.cpp'
     endif
+  endforeach
+  if modules.length() == 0
+    continue
+  endif
+
+  translated = custom_target(
+    stage,
+    input: sources,
+    output: outputs,
+    depfile: stage + '.d',
+    command: [
+      py, files('translate.py'), cython_args, '--package', folder.replace('/', '.'),
+      '--sources', '@INPUT@', '--outputs', '@OUTPUT@', '--depfile', '@DEPFILE@',
+    ],
+  )
+  foreach i : range(modules.length())
+    py.extension_module(
+      modules[i],
+      [translated[i], wait_for_header],
+      cpp_args: cpp_args,
+      include_directories: stages.keys(),
+      subdir: folder,
+      install: true,
+    )
   endforeach
 endforeach
