@@ -4,7 +4,12 @@ project(
   'cython',
   license: 'BSD-3-Clause',
   meson_version: '>=1.10',
-  default_options: ['buildtype=release', 'cpp_std=c++17', 'cython_language=cpp'],
+  default_options: [
+    'buildtype=release',
+    'cpp_std=c++17',
+    'cython_language=cpp',
+    'warning_level=0',  # Warnings slow the build; the checked build turns them on.
+  ],
 )
 
 py = import('python').find_installation(pure: false)

@@ -104,6 +104,7 @@ cpp_args = cpp.get_supported_arguments(
 )
 if checked
   cpp_args += '-D_GLIBCXX_ASSERTIONS'
+  cpp_args += cpp.get_supported_arguments('-Wall')
 endif
 
 # Cython's support code for array views is built once, not once for each kernel.
