@@ -102,6 +102,14 @@ cython_args = [
 cpp_args = cpp.get_supported_arguments(
   '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math',
 )
+if cpp.get_id() == 'gcc'
+  cpp_args += [
+    # Cython puts this on code that runs once, at import, and needs no optimising.
+    '-DCYTHON_SMALL_CODE=__attribute__((cold, optimize(0)))',
+    # GCC would otherwise stop to collect its own garbage in every kernel. In KiB.
+    '--param=ggc-min-heapsize=524288',
+  ]
+endif
 if checked
   cpp_args += '-D_GLIBCXX_ASSERTIONS'
   cpp_args += cpp.get_supported_arguments('-Wall')

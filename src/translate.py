@@ -5,6 +5,7 @@ accepts a module name for only one file at a time.
 """
 
 import argparse
+import atexit
 import filecmp
 import gc
 import sys
@@ -21,8 +22,9 @@ parser.add_argument("--outputs", required=True, nargs="+", type=Path)
 parser.add_argument("--depfile", required=True, type=Path)
 arguments, cython_arguments = parser.parse_known_args()
 
-# The syntax trees are large and live long, so frequent collections free nothing.
-gc.set_threshold(1_000_000)
+# Searching the syntax trees for garbage, as it runs and at exit, slows Cython down.
+gc.disable()
+atexit.register(gc.freeze)
 
 dependencies = set()
 for source, output in zip(arguments.sources, arguments.outputs, strict=True):
