@@ -15,7 +15,7 @@ from sklearn_c45 import C45Classifier, load_model, save_model
 
 SCRIPT = "console.log(JSON.stringify(JSON.parse(require('fs').readFileSync(0))))"
 TOOLS = {"jq": ["jq", "--sort-keys", "."], "node": ["node", "--eval", SCRIPT]}
-VERSION_1 = sorted((Path(__file__).parent / "model_files/version_1").glob("C45*.json"))
+VERSION_1 = sorted((Path(__file__).parent / "version_1").glob("C45*.json"))
 
 
 def as_double(text):
