@@ -31,6 +31,8 @@ def expected_failures(estimator):
 
 # Some checks of scikit-learn 1.6 have fewer rows of a class than the search has folds.
 @pytest.mark.filterwarnings("ignore:The least populated class")
+# A check gives 10 rows a count of 3 each, so an unseeded hold-out may prune a pattern.
+@pytest.mark.filterwarnings("ignore:Pruning removed tests")
 @parametrize_with_checks(HOLDING_OUT + OTHERS, expected_failed_checks=expected_failures)
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -25,6 +25,7 @@ from sklearn_c45 import (
     shap_values,
 )
 from sklearn_c45._kernels.basics.simd import LEVELS
+from sklearn_c45._kernels.data.table import Table
 from sklearn_c45._kernels.explaining.shapley import Explainer
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn_c45.DataWarning")
@@ -129,7 +130,10 @@ def test_threads_and_vector_instructions_change_no_bit(digits):
     model = C45Classifier(pruning=None).fit(X, y)
     expected = shap_values(model, X_many).values
     assert_array_equal(shap_values(model.set_params(n_jobs=2), X_many).values, expected)
-    explainer, table = Explainer([model.tree_]), model._read_rows(X[5:40])
+    explainer, table = (
+        Explainer([model.tree_]),
+        Table(*model._fitted_model().read(X[5:40])),
+    )
     for level in LEVELS:
         assert_array_equal(explainer.shap_values(table, level=level), expected[5:40])
 

@@ -63,7 +63,8 @@ def simplify(tree: Tree, pruning_data: PruningData, settings: TreeSettings) -> T
         report("collapse", tree, settings)
     if strategy := STRATEGIES.get(settings.pruning):
         tree = strategy.prune(tree, pruning_data, settings)
-        report(str(settings.pruning), tree, settings)
+    if settings.pruning:
+        report(settings.pruning, tree, settings)
     return tree.smoothed(settings.smoothing) if settings.smoothing else tree
 
 
