@@ -42,6 +42,7 @@ stages = {
     'two_groups',
   ],
   'pruning': [
+    'case_ranges',
     'class_sums',
     'collapse',
     'error_based',

@@ -7,42 +7,43 @@ from libcpp.vector cimport vector
 import numpy as np
 
 from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.model.paths cimport Visit, follow
 from sklearn_c45._kernels.data.table cimport ColumnData, Table, value_at
-from sklearn_c45._kernels.model.tree cimport LEAF, ALL_BRANCHES, Node, Tree, branch_of
+from sklearn_c45._kernels.model.paths cimport PathNode, find_path
+from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES, LEAF, Node, Tree, branch_of
 
 
-cdef bint is_heavier(const Visit& a, const Visit& b) noexcept nogil:
+cdef bint is_heavier(const PathNode& a, const PathNode& b) noexcept nogil:
     return a.weight > b.weight or a.weight == b.weight and a.node < b.node
 
 
 def destinations(
-    Tree tree not None, Table table not None, Py_ssize_t first, size_t enough
+    Tree tree not None, Table table not None, Py_ssize_t first, size_t max_leaves
 ):
-    """Return starts, leaves and weights; then starts and unknown columns.
+    """Return the leaves that rows reach, and the unknown columns that they meet.
 
-    A row's entries run from its start to the next row's, the heaviest leaf first.
-    The rows are those from the first on, until there are enough leaves.
+    The result is ``(leaf_starts, leaves, weights, column_starts, columns)``. As in a
+    CSR matrix, a row's entries run from its start to the next row's; the heaviest leaf
+    is first. Rows are taken from ``first`` on, until ``max_leaves`` is reached.
     """
     tree.check_table(table)
     cdef int64_t[:, ::1] starts = np.zeros((2, table.n_rows - first + 1), np.int64)
-    cdef vector[Visit] visits, ends
+    cdef vector[PathNode] path, ends
     cdef vector[int32_t] unknown
     cdef const Node* node
     cdef const ColumnData* column
-    cdef Visit visit
+    cdef PathNode reached
     cdef int64_t work = 0
     cdef Py_ssize_t row, count = 0
     cdef size_t index
     with nogil:
         for row in range(first, table.n_rows):
-            if ends.size() >= enough:
+            if ends.size() >= max_leaves:
                 break
-            follow(tree, table, row, visits)
-            for visit in visits:
-                node = &tree.nodes[visit.node]
+            find_path(tree, table, row, path)
+            for reached in path:
+                node = &tree.nodes[reached.node]
                 if node.kind == LEAF:
-                    ends.push_back(visit)
+                    ends.push_back(reached)
                     continue
                 column = &table.columns[node.feature]
                 if branch_of(tree, node, value_at(column, row), False) == ALL_BRANCHES:
@@ -54,7 +55,7 @@ def destinations(
             )
             count += 1
             starts[0, count], starts[1, count] = ends.size(), unknown.size()
-            poll(&work, visits.size())
+            poll(&work, path.size())
     cdef int32_t[::1] leaves = np.empty(ends.size(), np.int32)
     cdef double[::1] weights = np.empty(ends.size())
     cdef int32_t[::1] columns = np.empty(unknown.size(), np.int32)
@@ -68,20 +69,20 @@ def destinations(
 
 
 def shares_reaching(Tree tree not None, Table table not None, int32_t node):
-    """Return one column of the decision path, without holding the others."""
+    """Return the share of each row that reaches a node."""
     tree.check_table(table)
     cdef double[::1] shares = np.zeros(table.n_rows)
-    cdef vector[Visit] visits
-    cdef Visit visit
+    cdef vector[PathNode] path
+    cdef PathNode reached
     cdef int64_t work = 0
     cdef Py_ssize_t row
     if node == 0:
         return np.ones(table.n_rows)
     with nogil:
         for row in range(table.n_rows):
-            follow(tree, table, row, visits)
-            for visit in visits:
-                if visit.node == node:
-                    shares[row] = visit.weight
-            poll(&work, visits.size())
+            find_path(tree, table, row, path)
+            for reached in path:
+                if reached.node == node:
+                    shares[row] = reached.weight
+            poll(&work, path.size())
     return shares.base

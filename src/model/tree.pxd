@@ -1,3 +1,9 @@
+# The layout of a tree, and how a value finds its branch.
+#
+# A node refers to three ranges, each by its start and length: its children in
+# `Tree.nodes`, its classes in `Tree.class_weights`, and the categories that its test
+# lists in `Tree.categories`.
+
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libcpp.algorithm cimport binary_search
 from libcpp.vector cimport vector
@@ -84,7 +90,7 @@ cdef inline int32_t branch_of(
     """Return the branch that a value takes at a test, or ALL_BRANCHES."""
     cdef const CategoryBranch* listed
     cdef int32_t count, half
-    if value == value:
+    if value == value:  # not NaN
         if node.kind == THRESHOLD:
             if float32 or node.float32:
                 return <float>value > <float>node.threshold

@@ -166,9 +166,12 @@ cdef class Tree:
                 node.first_class_weight = tree.class_weights.size()
                 node.first_category = tree.categories.size()
                 tree.class_weights.insert(
-                    tree.class_weights.end(), class_weights, class_weights + node.n_class_weights
+                    tree.class_weights.end(),
+                    class_weights, class_weights + node.n_class_weights,
                 )
-                tree.categories.insert(tree.categories.end(), categories, categories + node.n_categories)
+                tree.categories.insert(
+                    tree.categories.end(), categories, categories + node.n_categories
+                )
                 tree.nodes.push_back(node)
                 done += 1
             if 2 * tree.nodes.size() < tree.nodes.capacity():
@@ -196,9 +199,12 @@ cdef class Tree:
             else:
                 self.nodes[index] = node
         self.class_weights.insert(
-            self.class_weights.end(), part.class_weights.begin(), part.class_weights.end()
+            self.class_weights.end(),
+            part.class_weights.begin(), part.class_weights.end(),
         )
-        self.categories.insert(self.categories.end(), part.categories.begin(), part.categories.end())
+        self.categories.insert(
+            self.categories.end(), part.categories.begin(), part.categories.end()
+        )
         return 0
 
     cdef int check_table(self, Table table) except -1:
@@ -254,7 +260,8 @@ cdef class Tree:
     def listed(self, Py_ssize_t node):
         """Return the category codes that a test lists, and the branch of each."""
         record = self._nodes()[node]
-        categories = self._categories()[record["first_category"]:][:record["n_categories"]]
+        first, count = record["first_category"], record["n_categories"]
+        categories = self._categories()[first:first + count]
         return categories["category"], categories["branch"]
 
     def classes_at(self, Py_ssize_t node):
@@ -294,10 +301,16 @@ cdef class Tree:
         return self._cached("nodes", lambda: to_array[Node](self.nodes, NODE))
 
     def _class_weights(self):
-        return self._cached("class_weights", lambda: to_array[ClassWeight](self.class_weights, CLASS_WEIGHT))
+        return self._cached(
+            "class_weights",
+            lambda: to_array[ClassWeight](self.class_weights, CLASS_WEIGHT),
+        )
 
     def _categories(self):
-        return self._cached("categories", lambda: to_array[CategoryBranch](self.categories, CATEGORY_BRANCH))
+        return self._cached(
+            "categories",
+            lambda: to_array[CategoryBranch](self.categories, CATEGORY_BRANCH),
+        )
 
     def _absent(self):
         return self._cached(

@@ -1,7 +1,8 @@
 # What a node outputs: the probability of each class, or a number.
 #
 # A learner may set the values. If it does not, they are the shares of the node's class
-# weights, after Laplace's smoothing. Prediction, SHAP and the views read only this file.
+# weights, after Laplace's smoothing. Prediction, SHAP and the exports read values only
+# through this file.
 
 from libc.stdint cimport int32_t
 

@@ -9,32 +9,52 @@ cdef struct Confidence:
     double log_factor  # the logarithm of the confidence factor
     double z  # its normal deviate
     double tolerance
-    bint j48
-    bint adds_nothing
+    bint j48  # follow Weka where it differs from Release 8
+    bint adds_nothing  # the estimate is just the training errors
+
+cdef extern from *:
+    """
+    namespace c45 {
+    constexpr double NO_ERRORS = 1e-6, ONE_ERROR = 0.9999;
+    constexpr double NEARLY_ALL_WRONG_SHARE = 0.67;
+    }
+    """
+    # Release 8's constants.
+    const double NO_ERRORS "c45::NO_ERRORS"  # fewer than this count as none
+    const double ONE_ERROR "c45::ONE_ERROR"  # this many count as a whole one
+    # Of the correct weight, added to the errors when it is under half a case.
+    const double NEARLY_ALL_WRONG_SHARE "c45::NEARLY_ALL_WRONG_SHARE"
 
 
-cdef inline double added_for_some(
+cdef inline double added_errors(
     const Confidence* confidence, double weight, double errors
 ) noexcept nogil:
+    """Return how far the upper confidence limit lies above one error or more.
+
+    This is Wilson's score interval, with a continuity correction of half a case.
+    """
     if at_least(errors + 0.5, weight, confidence.tolerance):
         if confidence.j48:
             return larger(weight - errors, 0.0)
-        return 0.67 * (weight - errors)
+        return NEARLY_ALL_WRONG_SHARE * (weight - errors)
     cdef double z = confidence.z, corrected = errors + 0.5
-    cdef double spread = z * sqrt(corrected * (1 - corrected / weight) + z * z / 4)
-    return weight * ((corrected + z * z / 2 + spread) / (weight + z * z)) - errors
+    cdef double half_width = z * sqrt(corrected * (1 - corrected / weight) + z * z / 4)
+    return weight * ((corrected + z * z / 2 + half_width) / (weight + z * z)) - errors
 
 
 cdef inline double estimated_errors(
     const Confidence* confidence, double weight, double errors
 ) noexcept nogil:
-    """Return the upper confidence limit of the errors, given those in training."""
+    """Return the upper confidence limit of the errors, given those in training.
+
+    It is the exact binomial limit for no errors, and is interpolated up to one.
+    """
     if weight <= 0 or confidence.adds_nothing:
         return errors
-    if errors >= 0.9999:
-        return errors + added_for_some(confidence, weight, errors)
+    if errors >= ONE_ERROR:
+        return errors + added_errors(confidence, weight, errors)
     cdef double for_none = -weight * expm1(confidence.log_factor / weight)
-    if errors < 1e-6:
+    if errors < NO_ERRORS:
         return errors + for_none
-    cdef double for_one = added_for_some(confidence, weight, 1.0)
+    cdef double for_one = added_errors(confidence, weight, 1.0)
     return errors + for_none + errors * (for_one - for_none)

@@ -1,39 +1,43 @@
+# Declares the estimator of subtree raising, which raising.pyx describes.
+
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
 from sklearn_c45._kernels.basics.buffer cimport Buffer
-from sklearn_c45._kernels.pruning.estimates cimport Confidence
-from sklearn_c45._kernels.pruning.rerouting cimport Mover, Rerouter
-from sklearn_c45._kernels.pruning.class_sums cimport Tallier
 from sklearn_c45._kernels.model.tree cimport ClassWeight
+from sklearn_c45._kernels.pruning.class_sums cimport ClassSums
+from sklearn_c45._kernels.pruning.estimates cimport Confidence
+from sklearn_c45._kernels.pruning.rerouting cimport ReroutedCase, Rerouter
 
-# The movers bound for a node: a range with known values, and shares of another.
-cdef struct Delivery:
+# The cases that wait to enter a node, as two ranges of `RaisingEstimator.cases`: those
+# whose value at the parent's test is known, and the unknown ones, which siblings share.
+cdef struct PendingBatch:
     int32_t node
     int32_t n_known, n_unknown
-    bint is_last  # of its siblings, so it may overwrite their movers
-    size_t known, unknown  # where the ranges start
-    size_t free  # from here on, no waiting delivery has movers
-    double old_share, new_share
+    bint is_last  # of its siblings, so it may overwrite their cases
+    size_t known_start, unknown_start
+    size_t free  # from here on, no pending batch has cases
+    double old_share, new_share  # of an unknown case, before and after raising
 
-# A leaf, with the movers that earlier blocks brought it.
-cdef struct Visit:
-    vector[ClassWeight] tallies
-    double charge
+# A leaf as it is with the cases of earlier blocks.
+cdef struct SavedLeaf:
+    vector[ClassWeight] class_weights
+    double estimate
 
 
-cdef class Trial:
+cdef class RaisingEstimator:
     cdef Rerouter rerouter
     cdef Confidence confidence
-    cdef Buffer[Mover] movers
-    cdef vector[Delivery] deliveries
-    cdef Tallier tallier
-    cdef int32_t node
-    cdef double estimate
-    cdef vector[Visit] visits  # those of this trial, then spare ones
-    cdef int64_t first_visit, next_visit  # numbers run on from trial to trial
+    cdef Buffer[ReroutedCase] cases  # the caller fills it before each `send`
+    cdef vector[PendingBatch] pending  # a stack
+    cdef ClassSums sums
+    cdef int32_t node  # the root of the subtree
+    cdef double estimate  # of its errors, with the cases sent so far
+    cdef vector[SavedLeaf] saved_leaves  # those saved since `begin`, then spare ones
+    # Ids are never reused, so that `begin` need not clear those that nodes still hold.
+    cdef int64_t first_saved_id, next_saved_id
 
     cdef void begin(self, int32_t node) noexcept nogil
     cdef double send(
-        self, int32_t n_movers, bint more_follow, double give_up
+        self, int32_t n_cases, bint more_follow, double limit
     ) except? -1 nogil

@@ -1,11 +1,11 @@
-"""Estimates what a subtree would be charged if it got all its parent's cases.
+"""Estimates the errors of a subtree if it were raised, and so got its parent's cases.
 
-The subtree's own weights are already in its nodes, so only the *movers* are sent down:
-the cases of the other branches, and those that meet an unknown value, whose shares
-shift. Each carries its old weight as well as its new one.
+The tree's weights stay as they are. The subtree's own cases are already counted in its
+nodes, so only those whose weight would change are *rerouted* down it: the cases of the
+other branches, and those that meet an unknown value, whose shares shift. Each carries
+its old weight and its new one, and a leaf gets the difference.
 
-Most trials are lost once a small part of the movers has arrived. So where they can,
-movers come in blocks, whose rows stay in the cache all the way down.
+The cases may come in several blocks. Between blocks, the leaves reached are saved.
 """
 
 cimport cython
@@ -13,155 +13,170 @@ from libc.math cimport INFINITY
 from libc.string cimport memmove
 
 from sklearn_c45._kernels.basics.tolerances cimport larger
-from sklearn_c45._kernels.pruning.estimates cimport estimated_errors
-from sklearn_c45._kernels.pruning.rerouting cimport Account, sort_by_branch
-from sklearn_c45._kernels.pruning.class_sums cimport add, add_node, prepare, take
 from sklearn_c45._kernels.model.tree cimport LEAF, Node
+from sklearn_c45._kernels.pruning.class_sums cimport (
+    add_node, add_weight, init_sums, pop_weight,
+)
+from sklearn_c45._kernels.pruning.estimates cimport estimated_errors
+from sklearn_c45._kernels.pruning.rerouting cimport NodePruneState, sort_by_branch
 
 
-cdef int gather(Trial self, Delivery* delivery) except -1 nogil:
-    """Bring a delivery's two ranges together as its known one."""
-    cdef size_t start = delivery.unknown - delivery.n_known
-    cdef int32_t index, count = delivery.n_known + delivery.n_unknown
-    if not delivery.is_last:
-        start = delivery.free
-        delivery.free += count
-        if self.movers.size() < delivery.free:
-            self.movers.resize(2 * delivery.free)
-    cdef Mover* movers = self.movers.data()
-    cdef Mover mover
-    if start != delivery.known:
+cdef int merge_ranges(RaisingEstimator self, PendingBatch* batch) except -1 nogil:
+    """Join a batch's unknown cases, scaled by its shares, to its known ones."""
+    cdef size_t start = batch.unknown_start - batch.n_known
+    cdef int32_t index, count = batch.n_known + batch.n_unknown
+    if not batch.is_last:
+        start = batch.free
+        batch.free += count
+        if self.cases.size() < batch.free:
+            self.cases.resize(2 * batch.free)
+    cdef ReroutedCase* cases = self.cases.data()
+    cdef ReroutedCase case
+    if start != batch.known_start:
         memmove(
-            movers + start, movers + delivery.known, delivery.n_known * sizeof(Mover)
+            cases + start, cases + batch.known_start,
+            batch.n_known * sizeof(ReroutedCase),
         )
-    for index in range(delivery.n_unknown):
-        mover = movers[delivery.unknown + index]
-        mover.old_weight *= delivery.old_share
-        mover.new_weight *= delivery.new_share
-        movers[start + delivery.n_known + index] = mover
-    delivery.known, delivery.n_known = start, count
+    for index in range(batch.n_unknown):
+        case = cases[batch.unknown_start + index]
+        case.old_weight *= batch.old_share
+        case.new_weight *= batch.new_share
+        cases[start + batch.n_known + index] = case
+    batch.known_start, batch.n_known = start, count
     return 0
 
 
-cdef int charge_leaf(
-    Trial self, const Delivery* delivery, bint more_follow
+cdef int update_leaf(
+    RaisingEstimator self, const PendingBatch* batch, bint more_follow
 ) except -1 nogil:
-    """Add to the estimate what the movers change in a leaf's charge."""
-    cdef const Mover* movers = &self.movers[delivery.known]
-    cdef Account* account = &self.rerouter.accounts[delivery.node]
-    cdef Tallier* tallier = &self.tallier
-    cdef Visit* visit = NULL
+    """Add a batch to a leaf's class weights, and update the subtree's estimate."""
+    cdef const ReroutedCase* cases = &self.cases[batch.known_start]
+    cdef NodePruneState* state = &self.rerouter.states[batch.node]
+    cdef ClassSums* sums = &self.sums
+    cdef SavedLeaf* saved = NULL
     cdef double weight, total = 0.0, most = 0.0
     cdef int32_t index
-    cdef ClassWeight tally
-    if account.visit >= self.first_visit:
-        visit = &self.visits[account.visit - self.first_visit]
-        for tally in visit.tallies:
-            add(tallier, tally.label, tally.weight)
-        self.estimate -= visit.charge
+    cdef ClassWeight entry
+    if state.saved_id >= self.first_saved_id:  # An earlier block reached this leaf.
+        saved = &self.saved_leaves[state.saved_id - self.first_saved_id]
+        for entry in saved.class_weights:
+            add_weight(sums, entry.label, entry.weight)
+        self.estimate -= saved.estimate
     else:
-        add_node(tallier, self.rerouter.tree, &self.rerouter.tree.nodes[delivery.node])
-        self.estimate -= account.estimate
+        add_node(sums, self.rerouter.tree, &self.rerouter.tree.nodes[batch.node])
+        self.estimate -= state.estimate
         if more_follow:
-            visit = new_visit(self, account)
-    for index in range(delivery.n_known):
-        weight = movers[index].new_weight - movers[index].old_weight
-        add(tallier, movers[index].label, weight)
+            saved = save_leaf(self, state)
+    for index in range(batch.n_known):
+        weight = cases[index].new_weight - cases[index].old_weight
+        add_weight(sums, cases[index].label, weight)
     if more_follow:
-        visit.tallies.resize(tallier.n_met)
-    for index in range(tallier.n_met):
-        weight = larger(take(tallier, tallier.labels[index]), 0.0)
+        saved.class_weights.resize(sums.n_present)
+    for index in range(sums.n_present):
+        weight = larger(pop_weight(sums, sums.labels[index]), 0.0)
         total += weight
         most = larger(most, weight)
         if more_follow:
-            visit.tallies[index] = ClassWeight(weight, tallier.labels[index])
-    tallier.n_met = 0
-    cdef double charge = estimated_errors(&self.confidence, total, total - most)
-    self.estimate += charge
+            saved.class_weights[index] = ClassWeight(weight, sums.labels[index])
+    sums.n_present = 0
+    cdef double estimate = estimated_errors(&self.confidence, total, total - most)
+    self.estimate += estimate
     if more_follow:
-        visit.charge = charge
+        saved.estimate = estimate
     return 0
 
 
-cdef Visit* new_visit(Trial self, Account* account) except NULL nogil:
-    cdef size_t position = self.next_visit - self.first_visit
-    if position == self.visits.size():
-        self.visits.resize(position + 1)
-    account.visit = self.next_visit
-    self.next_visit += 1
-    return &self.visits[position]
+cdef SavedLeaf* save_leaf(
+    RaisingEstimator self, NodePruneState* state
+) except NULL nogil:
+    """Return a place in which to save a leaf until the next block."""
+    cdef size_t position = self.next_saved_id - self.first_saved_id
+    if position == self.saved_leaves.size():
+        self.saved_leaves.resize(position + 1)
+    state.saved_id = self.next_saved_id
+    self.next_saved_id += 1
+    return &self.saved_leaves[position]
 
 
-cdef int pass_on(Trial self, const Delivery* delivery) except -1 nogil:
-    """Queue a delivery for each child of a test that gets movers."""
-    cdef Mover* movers = &self.movers[delivery.known]
-    sort_by_branch(self.rerouter, delivery.node, movers, delivery.n_known)
-    cdef const Node* node = &self.rerouter.tree.nodes[delivery.node]
+cdef int split_batch(RaisingEstimator self, const PendingBatch* batch) except -1 nogil:
+    """Divide a batch at its test, and push a batch for each child that gets cases.
+
+    Unknown cases are shared in proportion to the branches' known weights, which the
+    rerouted cases change. Hence each child has an old share and a new one.
+    """
+    cdef ReroutedCase* cases = &self.cases[batch.known_start]
+    sort_by_branch(self.rerouter, batch.node, cases, batch.n_known)
+    cdef const Node* node = &self.rerouter.tree.nodes[batch.node]
     cdef const int32_t* bounds = self.rerouter.bounds.data()
     cdef int32_t branch, index, n_known = bounds[node.n_children]
-    cdef size_t position, first = self.deliveries.size(), longest = first
+    cdef size_t position, first = self.pending.size(), longest = first
     cdef double old_known = 0.0, new_known = 0.0
-    cdef Delivery part
-    part.n_unknown, part.unknown = delivery.n_known - n_known, delivery.known + n_known
-    part.free, part.is_last = delivery.free, False
+    cdef PendingBatch child
+    child.n_unknown = batch.n_known - n_known
+    child.unknown_start = batch.known_start + n_known
+    child.free, child.is_last = batch.free, False
     for branch in range(node.n_children):
-        part.node = node.first_child + branch
-        part.known = delivery.known + bounds[branch]
-        part.n_known = bounds[branch + 1] - bounds[branch]
-        if part.n_unknown:
-            part.old_share = part.new_share = self.rerouter.accounts[part.node].known
+        child.node = node.first_child + branch
+        child.known_start = batch.known_start + bounds[branch]
+        child.n_known = bounds[branch + 1] - bounds[branch]
+        if child.n_unknown:
+            child.old_share = self.rerouter.states[child.node].known_weight
+            child.new_share = child.old_share
             for index in range(bounds[branch], bounds[branch + 1]):
-                part.new_share += movers[index].new_weight - movers[index].old_weight
-            part.new_share = larger(part.new_share, 0.0)
-            old_known += part.old_share
-            new_known += part.new_share
-        if part.n_known or part.n_unknown and part.old_share > 0:
-            self.deliveries.push_back(part)
-            if part.n_known > self.deliveries[longest].n_known:
-                longest = self.deliveries.size() - 1
-    if part.n_unknown:
-        for position in range(first, self.deliveries.size()):
-            self.deliveries[position].old_share /= old_known
-            self.deliveries[position].new_share /= new_known
-        part = self.deliveries[longest]
-        part.is_last = True
-        self.deliveries[longest] = self.deliveries[first]
-        self.deliveries[first] = part
+                child.new_share += cases[index].new_weight - cases[index].old_weight
+            child.new_share = larger(child.new_share, 0.0)
+            old_known += child.old_share
+            new_known += child.new_share
+        if child.n_known or (child.n_unknown and child.old_share > 0):
+            self.pending.push_back(child)
+            if child.n_known > self.pending[longest].n_known:
+                longest = self.pending.size() - 1
+    if child.n_unknown:
+        for position in range(first, self.pending.size()):
+            self.pending[position].old_share /= old_known
+            self.pending[position].new_share /= new_known
+        # The longest batch is popped last, as the last one needs no copy.
+        child = self.pending[longest]
+        child.is_last = True
+        self.pending[longest] = self.pending[first]
+        self.pending[first] = child
     return 0
 
 
 @cython.final
-cdef class Trial:
+cdef class RaisingEstimator:
     def __cinit__(self, Rerouter rerouter not None, Confidence confidence):
         self.rerouter, self.confidence = rerouter, confidence
-        prepare(&self.tallier, rerouter.tree.n_values)
-        self.next_visit = 1  # an account's 0 stands for none
+        init_sums(&self.sums, rerouter.tree.n_values)
+        self.next_saved_id = 1  # 0 stands for a leaf that was never saved
 
     cdef void begin(self, int32_t node) noexcept nogil:
-        self.node, self.estimate = node, self.rerouter.accounts[node].estimate
-        self.first_visit = self.next_visit
+        """Start a new estimate, of the subtree at this node."""
+        self.node, self.estimate = node, self.rerouter.states[node].estimate
+        self.first_saved_id = self.next_saved_id
 
     cdef double send(
-        self, int32_t n_movers, bint more_follow, double give_up
+        self, int32_t n_cases, bint more_follow, double limit
     ) except? -1 nogil:
-        """Return the estimate with a block of movers, or infinity once it passes
-        `give_up`, which makes sense only if no leaf's charge can fall.
+        """Send the first `n_cases` of `cases` down the subtree; return its estimate.
 
-        If any may be unknown at a test, all the movers must come in one block.
+        Return infinity as soon as the estimate passes `limit`, which must be infinite
+        if any leaf's estimate can fall. If any value may be unknown at a test, all the
+        cases must come in one block.
         """
-        self.deliveries.assign(
-            1, Delivery(self.node, n_movers, 0, True, 0, 0, n_movers, 0, 0)
+        self.pending.assign(
+            1, PendingBatch(self.node, n_cases, 0, True, 0, 0, n_cases, 0, 0)
         )
-        cdef Delivery delivery
-        while not self.deliveries.empty():
-            delivery = self.deliveries.back()
-            self.deliveries.pop_back()
-            if delivery.n_unknown:
-                gather(self, &delivery)
-            if self.rerouter.tree.nodes[delivery.node].kind != LEAF:
-                pass_on(self, &delivery)
+        cdef PendingBatch batch
+        while not self.pending.empty():
+            batch = self.pending.back()
+            self.pending.pop_back()
+            if batch.n_unknown:
+                merge_ranges(self, &batch)
+            if self.rerouter.tree.nodes[batch.node].kind != LEAF:
+                split_batch(self, &batch)
                 continue
-            charge_leaf(self, &delivery, more_follow)
-            if self.estimate > give_up:
+            update_leaf(self, &batch, more_follow)
+            if self.estimate > limit:
                 return INFINITY
         return self.estimate

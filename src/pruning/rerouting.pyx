@@ -1,7 +1,8 @@
 """Sends cases through the tests of a tree that is being pruned.
 
-Raising a subtree can bring a multiway test categories that it never saw. Each then
-needs a leaf of its own, so the test is widened here, and narrowed again at the end.
+The *items* that are sorted by branch are either rows or rerouted cases. Raising a
+subtree can bring a multiway test categories that it never saw. Each then gets a leaf of
+its own, and those that are still empty at the end are removed.
 """
 
 cimport cython
@@ -9,24 +10,28 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 from libcpp.algorithm cimport sort, unique
 
-from sklearn_c45._kernels.data.dataset cimport BINS, MAX_CODES, Feature
 from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.data.dataset cimport BINS, MAX_CODES, Feature
 from sklearn_c45._kernels.data.table cimport ColumnData, value_at
 from sklearn_c45._kernels.model.tree cimport (
-    MULTIWAY, ALL_BRANCHES, THRESHOLD, Node, CategoryBranch, branch_of, other_branch,
+    ALL_BRANCHES, MULTIWAY, THRESHOLD, CategoryBranch, Node, branch_of, other_branch,
 )
 
 
 @cython.final
 cdef class Rerouter:
-    def __cinit__(self, Tree tree not None, int32_t root, WeightedDataset data not None):
+    """A working copy of the subtree at `root`, with a state for each node."""
+
+    def __cinit__(
+        self, Tree tree not None, int32_t root, WeightedDataset data not None
+    ):
         self.data, self.table = data, data.dataset.table
         self.tree = tree.ordered(NULL, root)
-        self.accounts.resize(self.tree.nodes.size())
+        self.states.resize(self.tree.nodes.size())
 
 
 cdef inline int32_t row_of(Item item) noexcept nogil:
-    if Item is Mover:
+    if Item is ReroutedCase:
         return item.row
     else:
         return item
@@ -34,34 +39,40 @@ cdef inline int32_t row_of(Item item) noexcept nogil:
 
 cdef int copy_node(Rerouter self, int32_t index) except -1 nogil:
     cdef Node node = self.tree.nodes[index]
-    cdef Account account = self.accounts[index]
+    cdef NodePruneState state = self.states[index]
     self.tree.nodes.push_back(node)
-    self.accounts.push_back(account)
+    self.states.push_back(state)
     return 0
 
 
-cdef int widen(Rerouter self, int32_t index) except -1 nogil:
-    """Give each of the newcomers an empty leaf, moving the children to the end."""
+cdef int add_category_leaves(Rerouter self, int32_t index) except -1 nogil:
+    """Give each of `new_categories` an empty leaf at a multiway test.
+
+    Siblings must be neighbours, so all the children are copied to the end of the tree.
+    """
     cdef Node old = self.tree.nodes[index]
-    sort(self.newcomers.begin(), self.newcomers.end())
+    sort(self.new_categories.begin(), self.new_categories.end())
     cdef int32_t n_new = (
-        unique(self.newcomers.begin(), self.newcomers.end()) - self.newcomers.begin()
+        unique(self.new_categories.begin(), self.new_categories.end())
+        - self.new_categories.begin()
     )
     cdef Node* node = &self.tree.nodes[index]
-    node.first_child, node.first_category = self.tree.nodes.size(), self.tree.categories.size()
+    node.first_child = self.tree.nodes.size()
+    node.first_category = self.tree.categories.size()
     node.n_children += n_new
     node.n_categories += n_new
     cdef int32_t branch, category, source, n_old = 0
+    # Merge the two ascending lists. A new leaf is a copy of the empty "other" leaf.
     for branch in range(old.n_categories + n_new):
         if n_old < old.n_categories:
             category = self.tree.categories[old.first_category + n_old].category
         if n_old < old.n_categories and (
-            branch - n_old == n_new or category < self.newcomers[branch - n_old]
+            branch - n_old == n_new or category < self.new_categories[branch - n_old]
         ):
             source = n_old
             n_old += 1
         else:
-            category, source = self.newcomers[branch - n_old], other_branch(&old)
+            category, source = self.new_categories[branch - n_old], other_branch(&old)
         self.tree.categories.push_back(CategoryBranch(category, branch))
         copy_node(self, old.first_child + source)
     for branch in range(old.n_categories, old.n_children):
@@ -72,10 +83,7 @@ cdef int widen(Rerouter self, int32_t index) except -1 nogil:
 cdef const double* read_values(
     Rerouter self, int32_t index, const Item* items, Py_ssize_t count
 ) except NULL nogil:
-    """Return the items' values in a column.
-
-    In a loop of their own, many more of these reads can wait for memory at once.
-    """
+    """Return the items' values in a column, valid until the next call."""
     cdef const Feature* feature = &self.data.dataset.features[index]
     cdef ColumnData column = self.table.columns[index]
     cdef const uint8_t* codes = feature.codes
@@ -93,17 +101,28 @@ cdef const double* read_values(
     return values
 
 
+cdef inline Py_ssize_t select_by_flag(
+    Py_ssize_t flag, Py_ssize_t if_one, Py_ssize_t if_zero
+) noexcept nogil:
+    """Choose between two numbers by a flag of 1 or 0, with no jump to mispredict.
+
+    With a conditional expression, pruning 100,000 rows takes 1.3 times as long.
+    """
+    return if_zero ^ ((if_zero ^ if_one) & -flag)
+
+
 cdef int sort_by_threshold(
     Rerouter self, const Node* node, Item* items, Item* spare, Py_ssize_t count
 ) except -1 nogil:
+    """Do `sort_by_branch` at a threshold test. `spare` has room for 2 × count."""
     cdef double threshold = <float>node.threshold if node.float32 else node.threshold
     cdef const double* values = read_values(self, node.feature, items, count)
     cdef Py_ssize_t index, n_low = 0, n_high = 0, place, is_low, is_high
     # The low items stay, the high ones go to `spare`, and the unknown ones beyond them.
+    # Each item is written to both arrays; a wrong copy is overwritten or never read.
     for index in range(count):
         is_low, is_high = values[index] <= threshold, values[index] > threshold
-        place = count + index - n_low - n_high
-        place ^= (place ^ n_high) & -is_high
+        place = select_by_flag(is_high, n_high, count + index - n_low - n_high)
         spare[place] = items[n_low] = items[index]
         n_low += is_low
         n_high += is_high
@@ -116,7 +135,8 @@ cdef int sort_by_threshold(
     return 0
 
 
-cdef inline int32_t place_of(Tree tree, const Node* node, double value) noexcept nogil:
+cdef inline int32_t bucket_of(Tree tree, const Node* node, double value) noexcept nogil:
+    """Return a value's branch, or the number of branches if it is to be shared."""
     cdef int32_t branch = branch_of(tree, node, value, False)
     return node.n_children if branch == ALL_BRANCHES else branch
 
@@ -124,7 +144,7 @@ cdef inline int32_t place_of(Tree tree, const Node* node, double value) noexcept
 cdef int find_branches(
     Rerouter self, const Node* node, const Item* items, Py_ssize_t count
 ) except -1 nogil:
-    """Find each item's branch, or the number of branches if it is to be spread."""
+    """Write each item's `bucket_of` to `branches`."""
     cdef const Feature* feature = &self.data.dataset.features[node.feature]
     cdef const uint8_t* codes = feature.codes
     cdef const double* values
@@ -135,28 +155,29 @@ cdef int find_branches(
     if feature.layout == BINS and count > n_codes:
         values = &self.data.dataset.bin_values[feature.first_bin]
         for position in range(n_codes):
-            branch_of_code[position] = place_of(self.tree, node, values[position])
+            branch_of_code[position] = bucket_of(self.tree, node, values[position])
         for position in range(count):
             branches[position] = branch_of_code[codes[row_of(items[position])]]
     else:
         values = read_values(self, node.feature, items, count)
         for position in range(count):
-            branches[position] = place_of(self.tree, node, values[position])
+            branches[position] = bucket_of(self.tree, node, values[position])
     return 0
 
 
 cdef int sort_by_branch(
     Rerouter self, int32_t index, Item* items, int32_t count
 ) except -1 nogil:
-    """Order the items by their branch at a node, with those to be spread last.
+    """Order the items by their branch at a node, with those to be shared last.
 
-    Branch b then has the items from `bounds[b]` up to `bounds[b + 1]`.
+    Branch b then has the items from `bounds[b]` up to `bounds[b + 1]`. The sort is
+    stable. It may add nodes, and so invalidates pointers to nodes and states.
     """
     cdef const Node* node = &self.tree.nodes[index]
     cdef Item* spare
-    if Item is Mover:
-        self.spare_movers.ensure_size(2 * <size_t>count)
-        spare = self.spare_movers.data()
+    if Item is ReroutedCase:
+        self.spare_cases.ensure_size(2 * <size_t>count)
+        spare = self.spare_cases.data()
     else:
         self.spare_rows.ensure_size(2 * <size_t>count)
         spare = self.spare_rows.data()
@@ -170,17 +191,19 @@ cdef int sort_by_branch(
     cdef const int32_t* branches = self.branches.data()
     cdef int32_t* bounds = self.bounds.data()
     cdef int32_t position, branch
+    # A counting sort. Counts go two places up, so that `bounds[b + 1]` is first the
+    # start of branch b, and then, once its items are placed, its end.
     for position in range(count):
         bounds[branches[position] + 2] += 1
 
     if node.kind == MULTIWAY and node.has_other and bounds[other_branch(node) + 2]:
-        self.newcomers.clear()
+        self.new_categories.clear()
         for position in range(count):
             if branches[position] == other_branch(node):
-                self.newcomers.push_back(
+                self.new_categories.push_back(
                     <int32_t>value_at(column, row_of(items[position]))
                 )
-        widen(self, index)
+        add_category_leaves(self, index)
         return sort_by_branch(self, index, items, count)
 
     for branch in range(node.n_children):
@@ -192,28 +215,31 @@ cdef int sort_by_branch(
     return 0
 
 
-cdef int bound_placed(Rerouter self, int32_t index) except -1 nogil:
-    """Set the bounds that growing gave a node's rows; return whether it gave any."""
+cdef int find_presorted_bounds(Rerouter self, int32_t index) except -1 nogil:
+    """Set `bounds` for rows in the order of growing; tell whether it sorted them."""
     cdef const Node* node = &self.tree.nodes[index]
     cdef int32_t branch
-    poll(&self.work, <int64_t>self.accounts[index].n_ordered + node.n_children)
+    poll(&self.work, <int64_t>self.states[index].n_ordered + node.n_children)
     self.bounds.assign(node.n_children + 1, 0)
     for branch in range(node.n_children):
         self.bounds[branch + 1] = (
-            self.bounds[branch] + self.accounts[node.first_child + branch].n_ordered
+            self.bounds[branch] + self.states[node.first_child + branch].n_ordered
         )
     return self.bounds[node.n_children] > 0
 
 
-cdef void narrow(Rerouter self, Node* node) noexcept nogil:
-    """Return a multiway test's empty leaves to the one they share, if any is left."""
+cdef void remove_empty_leaves(Rerouter self, Node* node) noexcept nogil:
+    """Remove a multiway test's empty leaves, whose categories become others again.
+
+    The branch for other categories goes too if no category is left for it.
+    """
     cdef Node* children = &self.tree.nodes[node.first_child]
-    cdef CategoryBranch* routes = &self.tree.categories[node.first_category]
+    cdef CategoryBranch* listed = &self.tree.categories[node.first_category]
     cdef int32_t branch, n_children = 0
     for branch in range(node.n_categories):
         if children[branch].weight > 0:
             children[n_children] = children[branch]
-            routes[n_children] = CategoryBranch(routes[branch].category, n_children)
+            listed[n_children] = CategoryBranch(listed[branch].category, n_children)
             n_children += 1
     cdef int32_t first_extra = node.n_categories
     node.n_categories = n_children
@@ -227,7 +253,7 @@ cdef void narrow(Rerouter self, Node* node) noexcept nogil:
 
 
 cdef int finish_tree(Rerouter self, bint j48) except -1 nogil:
-    """Undo needless widening. J48's empty leaves follow their parent as it is now."""
+    """Remove needless leaves. For J48, give empty leaves their parent's classes."""
     cdef vector[int32_t] waiting
     cdef Node* node
     cdef Node* child
@@ -237,12 +263,13 @@ cdef int finish_tree(Rerouter self, bint j48) except -1 nogil:
         node = &self.tree.nodes[waiting.back()]
         waiting.pop_back()
         if node.kind == MULTIWAY and node.has_other:
-            narrow(self, node)
+            remove_empty_leaves(self, node)
         for index in range(node.first_child, node.first_child + node.n_children):
             child = &self.tree.nodes[index]
             if child.weight > 0:
                 waiting.push_back(index)
             elif j48:
                 child.label = node.label
-                child.first_class_weight, child.n_class_weights = node.first_class_weight, node.n_class_weights
+                child.first_class_weight = node.first_class_weight
+                child.n_class_weights = node.n_class_weights
     return 0

@@ -9,11 +9,11 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
+from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.basics.tolerances cimport at_least
 from sklearn_c45._kernels.data.dataset cimport Dataset
-from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.model.paths cimport Visit, follow
 from sklearn_c45._kernels.data.table cimport Table
+from sklearn_c45._kernels.model.paths cimport PathNode, find_path
 from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree
 
 
@@ -24,37 +24,36 @@ def labels_of(Dataset dataset not None):
 
 def count_errors(
     Tree tree not None,
-    const int32_t[::1] verdicts not None,
+    const int32_t[::1] predicted_classes not None,
     Table table not None,
     const int32_t[::1] labels not None,
     const double[::1] weights not None,
 ):
-    """Return the weight that reaches each node and is not of its verdict's class.
+    """Return the weight that reaches each node and is not of its predicted class.
 
     Return too whether any row was shared among branches.
     """
     tree.check_table(table)
-    if <size_t>verdicts.shape[0] != tree.nodes.size():
-        raise ValueError("There must be one verdict for each node.")
+    if <size_t>predicted_classes.shape[0] != tree.nodes.size():
+        raise ValueError("There must be one class for each node.")
     if not table.n_rows == labels.shape[0] == weights.shape[0]:
         raise ValueError("There must be one label and one weight for each row.")
     cdef double[::1] errors = np.zeros(tree.nodes.size())
-    cdef vector[Visit] visits
-    cdef Visit visit
+    cdef vector[PathNode] path
+    cdef PathNode reached
     cdef Py_ssize_t row
     cdef int64_t work = 0
-    cdef bint shared = False
+    cdef bint is_wrong, shared = False
     with nogil:
         for row in range(table.n_rows):
             if weights[row] == 0:
                 continue
-            follow(tree, table, row, visits)
-            for visit in visits:
-                errors[visit.node] += (
-                    weights[row] * visit.weight * (verdicts[visit.node] != labels[row])
-                )
-            shared |= visits.back().weight != 1
-            poll(&work, visits.size())
+            find_path(tree, table, row, path)
+            for reached in path:
+                is_wrong = predicted_classes[reached.node] != labels[row]
+                errors[reached.node] += weights[row] * reached.weight * is_wrong
+            shared |= path.back().weight != 1
+            poll(&work, path.size())
     return errors.base, shared
 
 
@@ -69,7 +68,7 @@ def no_better_than_leaf(
     if <size_t>errors.shape[0] != tree.nodes.size():
         raise ValueError("There must be one count of errors for each node.")
     cdef uint8_t[::1] cut = np.zeros(tree.nodes.size(), np.uint8)
-    cdef double[::1] least = np.array(errors)
+    cdef double[::1] best_errors = np.array(errors)
     cdef const Node* node
     cdef int32_t index, child
     cdef double below
@@ -79,8 +78,8 @@ def no_better_than_leaf(
             if node.kind == LEAF:
                 continue
             for child in range(node.first_child, node.first_child + node.n_children):
-                below += least[child]
+                below += best_errors[child]
             cut[index] = at_least(below, errors[index], tree.tolerance)
             if whole_subtree and not cut[index]:
-                least[index] = below
+                best_errors[index] = below
     return cut.base.view(bool)

@@ -9,17 +9,19 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.basics.tolerances cimport larger
 from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.model.paths cimport Visit, follow
+from sklearn_c45._kernels.basics.tolerances cimport larger
 from sklearn_c45._kernels.data.table cimport Table
-from sklearn_c45._kernels.model.tree cimport LEAF, Node, ClassWeight, Tree, heaviest_class
+from sklearn_c45._kernels.model.paths cimport PathNode, find_path
+from sklearn_c45._kernels.model.tree cimport (
+    LEAF, ClassWeight, Node, Tree, heaviest_class,
+)
 from sklearn_c45._kernels.model.values cimport Value, value_of
 
 cdef enum:
     MAX_SCALINGS = 50
 
-cdef double CLOSE_ENOUGH = 1e-4  # the relative error left in each class's total
+cdef double SCALING_TOLERANCE = 1e-4  # the relative error left in each class's total
 cdef double MIN_WEIGHT = 1e-100  # of a class at a leaf; its square is still positive
 
 
@@ -29,7 +31,7 @@ cdef inline void add_weight(
     """Add to a class's weight at a node, unless the node was grown without it."""
     cdef ClassWeight* entry = &tree.class_weights[node.first_class_weight]
     cdef int32_t half, count = node.n_class_weights
-    while count > 1:
+    while count > 1:  # a binary search
         half = count >> 1
         entry += half * (entry[half].label <= label)
         count -= half
@@ -41,8 +43,8 @@ cdef int count_leaves(
     const double[::1] weights,
 ) except -1 nogil:
     """Replace all class weights by those of the rows at the leaves."""
-    cdef vector[Visit] visits
-    cdef Visit visit
+    cdef vector[PathNode] path
+    cdef PathNode reached
     cdef Py_ssize_t row
     cdef size_t index
     cdef int64_t work = 0
@@ -52,14 +54,14 @@ cdef int count_leaves(
         if leaves[row] >= 0:
             add_weight(tree, &tree.nodes[leaves[row]], labels[row], weights[row])
             continue
-        follow(tree, table, row, visits)
-        for visit in visits:
-            if tree.nodes[visit.node].kind == LEAF:
+        find_path(tree, table, row, path)
+        for reached in path:
+            if tree.nodes[reached.node].kind == LEAF:
                 add_weight(
-                    tree, &tree.nodes[visit.node], labels[row],
-                    weights[row] * visit.weight,
+                    tree, &tree.nodes[reached.node], labels[row],
+                    weights[row] * reached.weight,
                 )
-        poll(&work, visits.size())
+        poll(&work, path.size())
     return 0
 
 
@@ -79,7 +81,7 @@ cdef void weigh_leaves(Tree tree) noexcept nogil:
                 node.weight += classes[position].weight
 
 
-cdef int take_values(Tree tree, Tree source) except -1 nogil:
+cdef int copy_values(Tree tree, Tree source) except -1 nogil:
     """Set a tree's values to those of another of the same shape."""
     cdef ClassWeight entry
     cdef Value value
@@ -141,7 +143,7 @@ cdef int sharpen_leaves(Tree tree) except -1 nogil:
             if totals[label] > 0:
                 factors[label] = wanted[label] / totals[label]
                 error = larger(error, fabs(factors[label] - 1))
-        if error < CLOSE_ENOUGH:
+        if error < SCALING_TOLERANCE:
             break
     return 0
 
@@ -164,12 +166,14 @@ cdef void sum_upwards(Tree tree) noexcept nogil:
                     entry = tree.class_weights[child.first_class_weight + position]
                     add_weight(tree, node, entry.label, entry.weight)
         node.label = heaviest_class(
-            &tree.class_weights[node.first_class_weight], node.n_class_weights, tree.tolerance
+            &tree.class_weights[node.first_class_weight], node.n_class_weights,
+            tree.tolerance,
         )
         for branch in range(node.n_children):
             child = &tree.nodes[node.first_child + branch]
             if child.weight == 0:
-                child.first_class_weight, child.n_class_weights = node.first_class_weight, node.n_class_weights
+                child.first_class_weight = node.first_class_weight
+                child.n_class_weights = node.n_class_weights
                 child.label = node.label
 
 
@@ -196,7 +200,8 @@ def calibrated(
         sharpen_leaves(sharpened)
         sum_upwards(sharpened)
         sum_upwards(counted)
-    if tree.smoothing > 0:  # which is added to weights, and so needs the sharpened ones
+    # Smoothing is added to class weights, so then those must be the sharpened ones.
+    if tree.smoothing > 0:
         return sharpened.ordered(NULL)
-    take_values(counted, sharpened)
+    copy_values(counted, sharpened)
     return counted.ordered(NULL)

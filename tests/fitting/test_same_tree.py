@@ -71,5 +71,5 @@ def test_raising_tried_in_blocks_gives_the_same_tree(table, block, data, options
     training, _ = data.draw(TABLES[table]).make()
     expected = fit(options, training).tree_.state()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(error_based, "MOVERS_IN_A_BLOCK", block)
+        patch.setattr(error_based, "RAISING_BLOCK_SIZE", block)
         np.testing.assert_equal(fit(options, training).tree_.state(), expected)

@@ -5,7 +5,7 @@ from ..data.table import Table
 from ..model.tree import Tree
 
 def destinations(
-    tree: Tree, table: Table, first: int, enough: int
+    tree: Tree, table: Table, first: int, max_leaves: int
 ) -> tuple[
     NDArray[np.int64],
     NDArray[np.int32],

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..data.weighted_dataset import WeightedDataset
 from ..model.tree import Tree
 
-MOVERS_IN_A_BLOCK: int
+RAISING_BLOCK_SIZE: int
 
 def prune_by_estimates(
     tree: Tree,

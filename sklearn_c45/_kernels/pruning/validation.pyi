@@ -8,7 +8,7 @@ from ..model.tree import Tree
 def labels_of(dataset: Dataset) -> NDArray[np.int32]: ...
 def count_errors(
     tree: Tree,
-    verdicts: NDArray[np.int32],
+    predicted_classes: NDArray[np.int32],
     table: Table,
     labels: NDArray[np.int32],
     weights: NDArray[np.float64],

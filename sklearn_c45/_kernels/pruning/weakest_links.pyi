@@ -7,5 +7,5 @@ def order_cuts(
     tree: Tree, costs: NDArray[np.float64]
 ) -> tuple[NDArray[np.intp], NDArray[np.float64], NDArray[np.float64]]: ...
 def sum_over_leaves(
-    tree: Tree, turns: NDArray[np.intp], amounts: NDArray[np.float64]
+    tree: Tree, cut_order: NDArray[np.intp], amounts: NDArray[np.float64]
 ) -> NDArray[np.float64]: ...
