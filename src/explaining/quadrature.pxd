@@ -1,3 +1,5 @@
+# Declares quadrature.h, which describes these types.
+
 from libc.stdint cimport int32_t
 
 cdef extern from "quadrature.h" namespace "c45" nogil:

@@ -14,8 +14,12 @@ products however deep the tree. A branch adds, for all leaves below it at once, 
 numerator is its *slope*. Hence the time is nodes × points.
 
 A branch carries only the classes that occur below it, its *channels*. If the values
-are probabilities, one class is left out, since a column's values then sum to 0. One more
-channel holds the smoothing, which all classes share.
+are probabilities, one class is left out, since a column's values then sum to 0. One
+more channel holds the smoothing, which all classes share.
+
+This file lays the trees out; quadrature.h makes the passes over them. Rows are taken
+N_LANES at a time, each in one lane of a vector. A *slot* is the position of a column
+among those that the trees test.
 """
 
 cimport cython
@@ -27,10 +31,10 @@ from libcpp.vector cimport vector
 import numpy as np
 
 from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.data.table cimport UNREAD, Table, value_at
 from sklearn_c45._kernels.explaining.quadrature cimport (
     MAX_POINTS, N_LANES, Branch, Channel, Frame, Lanes, Pass, run_pass,
 )
-from sklearn_c45._kernels.data.table cimport UNREAD, Table, value_at
 from sklearn_c45._kernels.model.tree cimport LEAF, ClassWeight, Node, Tree, branch_of
 from sklearn_c45._kernels.model.values cimport Value, add_value, value_of
 
@@ -43,10 +47,10 @@ from sklearn_c45._utils.threads import run_jobs
 
 cdef enum:
     # Rows × branches, some milliseconds. Threads notice Ctrl-C only between jobs.
-    WORK_FOR_A_JOB = 1 << 20
+    WORK_PER_JOB = 1 << 20
 
 # A tree laid out for passes.
-cdef struct Plan:
+cdef struct TreeLayout:
     PyObject* tree
     vector[Branch] branches
     vector[Channel] channels
@@ -55,8 +59,8 @@ cdef struct Plan:
     size_t n_columns  # the most on one path
     size_t n_frames, n_sums
 
-# A thread's scratch space.
-cdef struct Space:
+# A thread's scratch workspace.
+cdef struct Workspace:
     vector[Lanes] inputs, values, products, inverses, sums
     vector[Frame] frames
     vector[int32_t] taken
@@ -68,21 +72,25 @@ def _quadrature(n_points):
     return roots_sh_legendre(n_points)
 
 
-cdef inline void route(
+cdef inline void find_branches(
     Tree tree, Node test, const double* values, bint float32, int32_t* taken
 ) noexcept nogil:
+    """Write the branch that each lane's value takes at a test."""
     cdef int lane
     for lane in range(N_LANES):
         taken[lane] = branch_of(tree, &test, values[lane], float32)
 
 
-cdef int make_room(Space* space, const Plan* plan) except -1 nogil:
-    cdef size_t n_points = min(plan.points.size(), <size_t>MAX_POINTS)
-    space.taken.resize(max(space.taken.size(), plan.tests.size() * N_LANES))
-    space.frames.resize(max(space.frames.size(), plan.n_frames))
-    space.products.resize(max(space.products.size(), plan.n_frames * n_points))
-    space.inverses.resize(space.products.size())
-    space.sums.resize(max(space.sums.size(), plan.n_sums * n_points))
+cdef int reserve_for(Workspace* workspace, const TreeLayout* layout) except -1 nogil:
+    """Make the workspace large enough for a tree."""
+    cdef size_t n_points = min(layout.points.size(), <size_t>MAX_POINTS)
+    workspace.taken.resize(max(workspace.taken.size(), layout.tests.size() * N_LANES))
+    workspace.frames.resize(max(workspace.frames.size(), layout.n_frames))
+    workspace.products.resize(
+        max(workspace.products.size(), layout.n_frames * n_points)
+    )
+    workspace.inverses.resize(workspace.products.size())
+    workspace.sums.resize(max(workspace.sums.size(), layout.n_sums * n_points))
     return 0
 
 
@@ -114,17 +122,18 @@ cdef class Explainer:
 
     cdef tuple trees
     cdef readonly object base_values
-    cdef vector[Plan] plans
+    cdef vector[TreeLayout] layouts
     cdef vector[int32_t] features  # those tested, by slot
     cdef vector[int32_t] slots  # by feature
     cdef int32_t n_classes  # also the label of the smoothing's channel
-    cdef int32_t left_out
+    cdef int32_t left_out  # the class that has no channel, or -1
     cdef Py_ssize_t n_branches
 
     def __cinit__(self, trees, weights=None, bint sums_to_one=True):
+        """Lay out each tree, choose its quadrature, and find the base values."""
         self.trees = tuple(trees)
         cdef Tree first = self.trees[0], tree
-        cdef Plan* plan
+        cdef TreeLayout* layout
         cdef double weight
         self.n_classes, self.left_out = first.n_values, -1
         if sums_to_one:
@@ -132,26 +141,26 @@ cdef class Explainer:
         self.base_values = np.zeros(self.n_classes)
         cdef double[::1] base_values = self.base_values
         self.slots.assign(first.n_features, -1)
-        self.plans.resize(len(self.trees))
+        self.layouts.resize(len(self.trees))
         for index, tree in enumerate(self.trees):
             if (tree.n_features, tree.n_values) != (first.n_features, first.n_values):
                 raise ValueError("The trees were not grown for the same problem.")
             weight = 1.0 / len(self.trees) if weights is None else weights[index]
-            plan = &self.plans[index]
-            plan.tree = <PyObject*>tree
+            layout = &self.layouts[index]
+            layout.tree = <PyObject*>tree
             with nogil:
                 add_mean(tree, weight, &base_values[0])
-                self._lay_out(tree, plan)
-            points, point_weights = _quadrature((plan.n_columns + 1) // 2 or 1)
-            plan.points = points.tolist()
-            plan.weights = (weight * point_weights).tolist()
-            self.n_branches += plan.branches.size()
+                self._lay_out(tree, layout)
+            points, point_weights = _quadrature((layout.n_columns + 1) // 2 or 1)
+            layout.points = points.tolist()
+            layout.weights = (weight * point_weights).tolist()
+            self.n_branches += layout.branches.size()
 
     cdef int _list_channels(
         self, Tree tree, vector[Branch]& by_node, vector[Channel]& channels
     ) except -1 nogil:
         """Give each leaf its classes, and each test the union of its children's."""
-        cdef vector[int32_t] places
+        cdef vector[int32_t] places  # by label: its channel at the current test, or -1
         cdef const Node* node
         cdef Branch* branch
         cdef int32_t index, label
@@ -183,6 +192,7 @@ cdef class Explainer:
     cdef int _add_leaf_channels(
         self, Tree tree, int32_t leaf, vector[Channel]& channels
     ) except -1 nogil:
+        """Append a channel for each entry of a leaf's value, and one for smoothing."""
         cdef Value value = value_of(tree, leaf)
         cdef ClassWeight entry
         cdef int32_t index
@@ -196,7 +206,16 @@ cdef class Explainer:
             channels.push_back(Channel(value.shared, self.n_classes, 0, False))
         return 0
 
-    cdef int _lay_out(self, Tree tree, Plan* plan) except -1 nogil:
+    cdef int _assign_slots(self, Tree tree) except -1 nogil:
+        """Give a slot to each column that the tree tests, if it has none yet."""
+        cdef Node node
+        for node in tree.nodes:
+            if node.kind != LEAF and self.slots[node.feature] < 0:
+                self.slots[node.feature] = self.features.size()
+                self.features.push_back(node.feature)
+        return 0
+
+    cdef int _lay_out(self, Tree tree, TreeLayout* layout) except -1 nogil:
         """List the branches depth first, without those that have no channel."""
         cdef vector[Branch] by_node
         cdef vector[int32_t] waiting, path
@@ -207,13 +226,9 @@ cdef class Explainer:
         cdef Branch* child
         cdef int32_t index, position, slot
         by_node.resize(tree.nodes.size())
-        self._list_channels(tree, by_node, plan.channels)
+        self._list_channels(tree, by_node, layout.channels)
         by_node[0].cover = 1.0
-        for index in range(<int32_t>tree.nodes.size()):
-            node = &tree.nodes[index]
-            if node.kind != LEAF and self.slots[node.feature] < 0:
-                self.slots[node.feature] = self.features.size()
-                self.features.push_back(node.feature)
+        self._assign_slots(tree)
         last_depth.resize(self.features.size())
         waiting.push_back(0)
         n_columns.push_back(0)
@@ -221,6 +236,7 @@ cdef class Explainer:
             index = waiting.back()
             waiting.pop_back()
             node, branch = &tree.nodes[index], &by_node[index]
+            # Leave the subtrees that are finished.
             while path.size() > <size_t>branch.depth:
                 last_depth[by_node[path.back()].slot] = by_node[path.back()].previous
                 path.pop_back()
@@ -232,10 +248,10 @@ cdef class Explainer:
                 n_columns.push_back(n_columns.back() + (branch.previous == 0))
             path.push_back(index)
             branch.to_leaf = node.kind == LEAF
-            plan.branches.push_back(branch[0])
-            plan.n_columns = max(plan.n_columns, n_columns.back())
-            plan.n_frames = max(plan.n_frames, path.size())
-            plan.n_sums = max(plan.n_sums, branch.first_sum + branch.n_channels)
+            layout.branches.push_back(branch[0])
+            layout.n_columns = max(layout.n_columns, n_columns.back())
+            layout.n_frames = max(layout.n_frames, path.size())
+            layout.n_sums = max(layout.n_sums, branch.first_sum + branch.n_channels)
             if branch.to_leaf:
                 continue
             slot = self.slots[node.feature]
@@ -244,10 +260,10 @@ cdef class Explainer:
                 child.share = share_of(tree, node, position)
                 child.first_sum = branch.first_sum + branch.n_channels
                 child.depth, child.slot = branch.depth + 1, slot
-                child.test, child.position = plan.tests.size(), position
+                child.test, child.position = layout.tests.size(), position
                 if child.n_channels:
                     waiting.push_back(node.first_child + position)
-            plan.tests.push_back(node[0])
+            layout.tests.push_back(node[0])
         return 0
 
     def shap_values(self, Table table not None, Py_ssize_t n_threads=1, level=None):
@@ -257,7 +273,7 @@ cdef class Explainer:
             tree.check_table(table)
         number = len(LEVELS) - 1 if level is None else LEVELS.index(level)
         result = np.zeros((table.n_rows, self.slots.size(), self.n_classes))
-        step = N_LANES * (1 + WORK_FOR_A_JOB // (N_LANES * self.n_branches))
+        step = N_LANES * (1 + WORK_PER_JOB // (N_LANES * self.n_branches))
         starts = range(0, table.n_rows, step)
         run_jobs(
             lambda start: self._fill(
@@ -272,27 +288,29 @@ cdef class Explainer:
         self, Table table, double[:, :, ::1] result,
         Py_ssize_t start, Py_ssize_t stop, int level,
     ):
-        cdef Space space
+        """Write the Shapley values of a range of rows."""
+        cdef Workspace workspace
         cdef size_t index, n_values = self.features.size() * (self.n_classes + 1)
         cdef int n_rows
         with nogil:
-            space.work = 0
-            space.inputs.resize(self.features.size())
-            space.values.resize(n_values)
-            for index in range(self.plans.size()):
-                make_room(&space, &self.plans[index])
+            workspace.work = 0
+            workspace.inputs.resize(self.features.size())
+            workspace.values.resize(n_values)
+            for index in range(self.layouts.size()):
+                reserve_for(&workspace, &self.layouts[index])
             while start < stop and n_values:
                 n_rows = min(<Py_ssize_t>N_LANES, stop - start)
-                self._load(table, start, n_rows, space.inputs.data())
-                memset(space.values.data(), 0, n_values * sizeof(Lanes))
-                for index in range(self.plans.size()):
-                    self._add_tree(&self.plans[index], table, &space, level)
-                self._store(space.values.data(), n_rows, &result[start, 0, 0])
+                self._load(table, start, n_rows, workspace.inputs.data())
+                memset(workspace.values.data(), 0, n_values * sizeof(Lanes))
+                for index in range(self.layouts.size()):
+                    self._add_tree(&self.layouts[index], table, &workspace, level)
+                self._store(workspace.values.data(), n_rows, &result[start, 0, 0])
                 start += n_rows
 
     cdef void _load(
         self, Table table, Py_ssize_t start, int n_rows, Lanes* inputs
     ) noexcept nogil:
+        """Copy the tested columns of up to N_LANES rows into `inputs`, by slot."""
         cdef size_t slot
         cdef int lane
         for slot in range(self.features.size()):
@@ -302,37 +320,40 @@ cdef class Explainer:
                 )
 
     cdef int _add_tree(
-        self, const Plan* plan, Table table, Space* space, int level
+        self, const TreeLayout* layout, Table table, Workspace* workspace, int level
     ) except -1 nogil:
+        """Add a tree's Shapley values for the loaded rows to `workspace.values`."""
         cdef size_t index, done = 0, n_points
         cdef const Node* test
-        for index in range(plan.tests.size()):
-            test = &plan.tests[index]
-            route(
-                <Tree>plan.tree, test[0], space.inputs[self.slots[test.feature]].of,
-                table.columns[test.feature].float32, &space.taken[index * N_LANES],
+        for index in range(layout.tests.size()):
+            test = &layout.tests[index]
+            find_branches(
+                <Tree>layout.tree, test[0],
+                workspace.inputs[self.slots[test.feature]].of,
+                table.columns[test.feature].float32, &workspace.taken[index * N_LANES],
             )
         cdef Pass one_pass = Pass(
-            plan.branches.data(), plan.branches.data() + plan.branches.size(),
-            plan.channels.data(), space.taken.data(), NULL, NULL, 0,
-            space.frames.data(), space.products.data(), space.inverses.data(),
-            space.sums.data(), space.values.data(), self.n_classes + 1,
+            layout.branches.data(), layout.branches.data() + layout.branches.size(),
+            layout.channels.data(), workspace.taken.data(), NULL, NULL, 0,
+            workspace.frames.data(), workspace.products.data(),
+            workspace.inverses.data(), workspace.sums.data(), workspace.values.data(),
+            self.n_classes + 1,
         )
-        while done < plan.points.size():
-            one_pass.points = plan.points.const_data() + done
-            one_pass.weights = plan.weights.const_data() + done
-            n_points = min(plan.points.size() - done, <size_t>MAX_POINTS)
+        while done < layout.points.size():
+            one_pass.points = layout.points.const_data() + done
+            one_pass.weights = layout.weights.const_data() + done
+            n_points = min(layout.points.size() - done, <size_t>MAX_POINTS)
             one_pass.n_points = n_points
             run_pass(one_pass, level)
             done += n_points
-            poll(&space.work, N_LANES * n_points * plan.channels.size())
-        if (<Tree>plan.tree).smoothing > 0:
-            self._share_smoothing(<Tree>plan.tree, space.values.data())
+            poll(&workspace.work, N_LANES * n_points * layout.channels.size())
+        if (<Tree>layout.tree).smoothing > 0:
+            self._share_smoothing(<Tree>layout.tree, workspace.values.data())
         return 0
 
     cdef void _share_smoothing(self, Tree tree, Lanes* values) noexcept nogil:
         """Move the smoothing's values to the classes of the root, which receive it."""
-        cdef const ClassWeight* tallies = tree.class_weights.data()
+        cdef const ClassWeight* classes = tree.class_weights.data()
         cdef Lanes* smoothing
         cdef int32_t index
         cdef int lane
@@ -340,13 +361,14 @@ cdef class Explainer:
             smoothing = &values[self.n_classes]
             for index in range(tree.nodes[0].n_class_weights):
                 for lane in range(N_LANES):
-                    values[tallies[index].label].of[lane] += smoothing.of[lane]
+                    values[classes[index].label].of[lane] += smoothing.of[lane]
             memset(smoothing, 0, sizeof(Lanes))
             values += self.n_classes + 1
 
     cdef void _store(
         self, const Lanes* values, int n_rows, double* rows
     ) noexcept nogil:
+        """Copy values from lanes to rows, and fill in the class that was left out."""
         cdef double* classes
         cdef double rest
         cdef size_t slot

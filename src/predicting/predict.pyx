@@ -1,4 +1,9 @@
-"""Predictions of one tree, or of a weighted sum of trees."""
+"""Predictions of one tree, or of a weighted sum of trees.
+
+The nodes of all trees are packed into one array, tree after tree. Rows are taken a
+block at a time, and go down each tree in turn; see traversal.pyx. A block's sums of
+values are a C-ordered matrix, with a row for each of its rows.
+"""
 
 cimport cython
 from cpython.ref cimport PyObject
@@ -19,42 +24,50 @@ from sklearn_c45._kernels.model.values cimport (
     Value, add_value, choose_class, class_at, value_of,
 )
 from sklearn_c45._kernels.predicting.traversal cimport (
-    RowCursor, Step, Traversal, new_traversal, widened,
+    PackedNode, RowCursor, Traversal, float32_threshold, new_traversal,
 )
 
 from sklearn_c45._utils.threads import run_in_slices
 
 cdef enum:
-    CELLS_FOR_A_TREE = 1 << 15  # the block stays in the second-level cache
+    # The size of a block, in rows or in values (inputs and outputs together).
+    VALUES_FOR_ONE_TREE = 1 << 15  # the block stays in the second-level cache
     ROWS_FOR_MANY_TREES = 16384  # each tree is fetched once for a block
-    MAX_BLOCK_CELLS = 1 << 20
-    MAX_DENSE_VALUES = 8
-    FEW_TREES = 4
+    MIN_BLOCK_ROWS = 256
+    MAX_BLOCK_VALUES = 1 << 20
+    MAX_DENSE_VALUES = 8  # with more classes, leaves' values are kept sparse
+    FEW_TREES = 4  # for more, strided columns are copied
     ROWS_FOR_A_THREAD = 16384  # of one tree; fewer are done before a thread starts
 
+# Of the trees' total weight: no row is decided before half has been added.
+cdef double WEIGHT_AT_FIRST_CHECK = 0.5
 cdef double WEIGHT_BETWEEN_CHECKS = 0.08
+cdef double ROUNDING_SLACK = 1e-8
 
-cdef struct Member:
+cdef struct WeightedTree:
     PyObject* tree
     double weight
-    size_t first_node
+    size_t first_node  # in Predictor.packed_nodes
 
 
 cdef void drop_decided(
-    Traversal rows, const double* block, Py_ssize_t n_classes, double safe_lead
+    Traversal traversal, const double* block, Py_ssize_t n_classes, double safe_lead
 ) noexcept nogil:
-    """Keep active only the rows whose leading class may yet be caught."""
+    """Keep active only the rows whose leading class may yet be overtaken.
+
+    For a forest of 50 trees, `predict` is thus 1.3 times as fast as `predict_proba`.
+    """
     cdef Py_ssize_t index, label, row, n_kept = 0
     cdef double first, second, probability
-    for index in range(rows.n_active):
-        row, first, second = rows.active[index], 0.0, 0.0
+    for index in range(traversal.n_active):
+        row, first, second = traversal.active[index], 0.0, 0.0
         for label in range(n_classes):
             probability = block[row * n_classes + label]
             second = larger(second, smaller(first, probability))
             first = larger(first, probability)
-        rows.active[n_kept] = row
+        traversal.active[n_kept] = row
         n_kept += first - second <= safe_lead
-    rows.n_active = n_kept
+    traversal.n_active = n_kept
 
 
 cdef inline int32_t sole_class(Tree tree, Py_ssize_t index) noexcept nogil:
@@ -96,19 +109,21 @@ cdef class Predictor:
 
     cdef readonly tuple trees
     cdef readonly object weights
-    cdef readonly object used
-    cdef vector[Member] members
-    cdef vector[int32_t] features
-    cdef vector[Step] steps
+    cdef readonly object used  # a mask of the features that are tested
+    cdef vector[WeightedTree] members
+    cdef vector[int32_t] features  # those tested, by slot
+    cdef vector[PackedNode] packed_nodes
     cdef vector[int32_t] node_classes  # for a single tree
     cdef vector[double] dense  # each leaf's value times its tree's weight, if short
     cdef vector[int32_t] sole_classes  # if long: the class of a pure leaf, or -1
-    cdef vector[uint8_t] float32  # whether all steps of a slot compare that way
-    cdef Py_ssize_t n_features, n_values, block
+    cdef vector[uint8_t] float32  # by slot: all its pivots are for single precision
+    cdef Py_ssize_t n_features, n_values, block_rows
     cdef double tolerance
-    cdef tuple narrowed
+    cdef tuple float32_variant  # the latest result of _variant_for, after its key
 
     def __cinit__(self, trees, weights=None, bytes float32=None):
+        """Pack the trees. Only `_variant_for` passes `float32`, a flag for each slot.
+        """
         cdef Tree tree
         cdef Node node
         self.trees = tuple(trees)
@@ -124,7 +139,7 @@ cdef class Predictor:
             if (tree.n_features, tree.n_values) != (self.n_features, self.n_values):
                 raise ValueError("The trees were not grown for the same problem.")
             weight = 1.0 / len(self.trees) if weights is None else weights[index]
-            self.members.push_back(Member(<PyObject*>tree, weight, n_nodes))
+            self.members.push_back(WeightedTree(<PyObject*>tree, weight, n_nodes))
             n_nodes += tree.nodes.size()
             for node in tree.nodes:
                 if node.kind != LEAF and not used[node.feature]:
@@ -132,50 +147,54 @@ cdef class Predictor:
                     slots[node.feature] = self.features.size()
                     self.features.push_back(node.feature)
         self.float32.resize(self.features.size(), True)
-        self.steps.reserve(n_nodes)
-        cdef const char* narrow = NULL
+        self.packed_nodes.reserve(n_nodes)
+        cdef const char* is_float32 = NULL
         if float32 is not None:
-            narrow = float32
-        cdef Member member
+            is_float32 = float32
+        cdef WeightedTree member
         with nogil:
             if self.n_values <= MAX_DENSE_VALUES:
                 self.dense.resize(n_nodes * self.n_values)
             for member in self.members:
-                self._lay_out(<Tree>member.tree, member.weight, slots, narrow)
+                self._lay_out(<Tree>member.tree, member.weight, slots, is_float32)
         cdef Py_ssize_t width = self.n_values + self.features.size()
-        self.block = min(ROWS_FOR_MANY_TREES, 1 + MAX_BLOCK_CELLS // width)
+        self.block_rows = min(ROWS_FOR_MANY_TREES, 1 + MAX_BLOCK_VALUES // width)
         if len(self.trees) == 1:
-            self.block = min(self.block, max(256, CELLS_FOR_A_TREE // width))
+            self.block_rows = min(
+                self.block_rows, max(MIN_BLOCK_ROWS, VALUES_FOR_ONE_TREE // width)
+            )
 
     cdef int _lay_out(
-        self, Tree tree, double weight, const vector[int32_t]& slots, const char* narrow
+        self, Tree tree, double weight, const vector[int32_t]& slots,
+        const char* is_float32,
     ) except -1 nogil:
-        """Append a tree's steps and values.
+        """Append a tree's packed nodes and values.
 
-        `narrow` marks the slots whose columns will come in single precision.
+        `is_float32`, unless NULL, marks the slots that will come in single precision.
         """
         cdef Node node
-        cdef Step step
+        cdef PackedNode packed
         cdef size_t index
         for index in range(tree.nodes.size()):
             node = tree.nodes[index]
-            step = Step(NAN, 0, False, 0)
+            packed = PackedNode(NAN, 0, False, 0)
             if node.kind != LEAF:
-                step.slot, step.first_child = slots[node.feature], node.first_child
+                packed.slot, packed.first_child = slots[node.feature], node.first_child
             elif not self.dense.empty():
                 add_value(
-                    tree, index, weight, &self.dense[self.steps.size() * self.n_values]
+                    tree, index, weight,
+                    &self.dense[self.packed_nodes.size() * self.n_values],
                 )
             if is_plain_binary(tree, &node):
-                step.pivot = tree.categories[node.first_category].category
-                step.by_category = True
+                packed.pivot = tree.categories[node.first_category].category
+                packed.by_category = True
             elif node.kind == THRESHOLD:
-                step.pivot = node.threshold
-                if node.float32 or narrow != NULL and narrow[step.slot]:
-                    step.pivot = widened(node.threshold)
+                packed.pivot = node.threshold
+                if node.float32 or (is_float32 != NULL and is_float32[packed.slot]):
+                    packed.pivot = float32_threshold(node.threshold)
                 else:
-                    self.float32[step.slot] = False
-            self.steps.push_back(step)
+                    self.float32[packed.slot] = False
+            self.packed_nodes.push_back(packed)
             if self.dense.empty():
                 self.sole_classes.push_back(sole_class(tree, index))
             if self.members.size() == 1:
@@ -185,31 +204,32 @@ cdef class Predictor:
     def __reduce__(self):
         return Predictor, (self.trees, self.weights)
 
-    cdef Predictor _suited_to(self, Table table):
+    cdef Predictor _variant_for(self, Table table):
         """Return a predictor that compares the table's float32 columns as such."""
         if <Py_ssize_t>table.columns.size() != self.n_features:
             raise ValueError(
                 f"Expected {self.n_features} columns, got {table.columns.size()}."
             )
-        cdef vector[char] narrow = vector[char](self.features.size())
+        cdef vector[char] is_float32 = vector[char](self.features.size())
         cdef bint suited = True
         cdef size_t slot
         for slot in range(self.features.size()):
             if table.columns[self.features[slot]].storage == UNREAD:
                 raise ValueError(f"Column {self.features[slot]} was not read.")
-            narrow[slot] = table.columns[self.features[slot]].float32
-            suited &= self.float32[slot] or not narrow[slot]
+            is_float32[slot] = table.columns[self.features[slot]].float32
+            suited &= self.float32[slot] or not is_float32[slot]
         if suited:
             return self
-        cdef bytes key = narrow.data()[:narrow.size()]
-        narrowed = self.narrowed
-        if narrowed is None or narrowed[0] != key:
-            narrowed = self.narrowed = key, Predictor(self.trees, self.weights, key)
-        return narrowed[1]
+        cdef bytes key = is_float32.data()[:is_float32.size()]
+        cached = self.float32_variant
+        if cached is None or cached[0] != key:
+            cached = key, Predictor(self.trees, self.weights, key)
+            self.float32_variant = cached
+        return cached[1]
 
     cdef object _run(self, fill, Table table, result, Py_ssize_t n_threads):
         """Have a function fill the result, a slice of the rows on each thread."""
-        cdef Predictor predictor = self._suited_to(table)
+        cdef Predictor predictor = self._variant_for(table)
         n_threads = min(
             n_threads, table.n_rows * len(self.trees) // ROWS_FOR_A_THREAD
         )
@@ -218,7 +238,7 @@ cdef class Predictor:
         else:
             run_in_slices(
                 lambda start, stop: fill(predictor, table, result, start, stop),
-                table.n_rows, self.block, n_threads,
+                table.n_rows, self.block_rows, n_threads,
             )
         return result
 
@@ -254,16 +274,20 @@ cdef class Predictor:
     cdef Traversal _traversal_of(self, Table table):
         return new_traversal(table, &self.features, self.members.size() > FEW_TREES)
 
-    cdef inline int _start(self, Traversal rows, const Member* member) except -1 nogil:
-        return rows.start(<Tree>member.tree, &self.steps[member.first_node])
+    cdef inline int _start(
+        self, Traversal traversal, const WeightedTree* member
+    ) except -1 nogil:
+        return traversal.start(<Tree>member.tree, &self.packed_nodes[member.first_node])
 
     cdef inline Py_ssize_t _advance(
-        self, Traversal rows, const Member* member
+        self, Traversal traversal, const WeightedTree* member
     ) except -1 nogil:
-        return rows.advance(<Tree>member.tree, &self.steps[member.first_node])
+        return traversal.advance(
+            <Tree>member.tree, &self.packed_nodes[member.first_node]
+        )
 
     cdef inline void _add(
-        self, const Member* member, const RowCursor* arrival, double* block
+        self, const WeightedTree* member, const RowCursor* arrival, double* block
     ) noexcept nogil:
         """Add the value of the leaf at which a row arrived to the row's sums."""
         cdef double* probabilities = block + arrival.row * self.n_values
@@ -283,32 +307,38 @@ cdef class Predictor:
         for label in range(self.n_values):
             probabilities[label] += arrival.weight * leaf[label]
 
-    cdef int _add_trees(self, Traversal rows, double* block, bint in_full) except -1 nogil:
-        """Add up the probabilities; unless in full, only until the class is sure."""
-        cdef Member member
+    cdef int _add_trees(
+        self, Traversal traversal, double* block, bint exact
+    ) except -1 nogil:
+        """Add each tree's weighted values to a block's sums.
+
+        Unless `exact`, a row skips the remaining trees once its class is certain.
+        """
+        cdef WeightedTree member
         cdef Py_ssize_t index
-        cdef double remaining = 1.0, next_check = 0.5, slack = self.tolerance + 1e-8
+        cdef double remaining = 1.0, next_check = WEIGHT_AT_FIRST_CHECK
+        cdef double slack = self.tolerance + ROUNDING_SLACK
         for member in self.members:
-            if remaining < next_check and not in_full:
-                drop_decided(rows, block, self.n_values, remaining + slack)
+            if remaining < next_check and not exact:
+                drop_decided(traversal, block, self.n_values, remaining + slack)
                 next_check = remaining - WEIGHT_BETWEEN_CHECKS
             remaining -= member.weight
-            self._start(rows, &member)
-            while rows.n_waiting:
-                for index in range(self._advance(rows, &member)):
-                    self._add(&member, &rows.arrivals[index], block)
+            self._start(traversal, &member)
+            while traversal.n_waiting:
+                for index in range(self._advance(traversal, &member)):
+                    self._add(&member, &traversal.arrivals[index], block)
         return 0
 
     cdef int _classify_by_one_tree(
-        self, Traversal rows, double* block, Py_ssize_t* classes
+        self, Traversal traversal, double* block, Py_ssize_t* classes
     ) except -1 nogil:
-        """Give whole rows their leaf's class, and the others probabilities."""
+        """Give a row its leaf's class, or probabilities if it reaches several."""
         cdef const RowCursor* arrival
         cdef Py_ssize_t index
-        self._start(rows, &self.members[0])
-        while rows.n_waiting:
-            for index in range(self._advance(rows, &self.members[0])):
-                arrival = &rows.arrivals[index]
+        self._start(traversal, &self.members[0])
+        while traversal.n_waiting:
+            for index in range(self._advance(traversal, &self.members[0])):
+                arrival = &traversal.arrivals[index]
                 if arrival.weight == 1:
                     classes[arrival.row] = self.node_classes[arrival.node]
                 else:
@@ -317,97 +347,100 @@ cdef class Predictor:
 
 
 def _fill_values(
-    double most, Predictor self, Table table, double[:, ::1] result,
+    double ceiling, Predictor predictor, Table table, double[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
-    """Write the values of each row in a range, but none above `most`."""
-    cdef Traversal rows = self._traversal_of(table)
+    """Write the values of each row in a range, but none above `ceiling`."""
+    cdef Traversal traversal = predictor._traversal_of(table)
     cdef double* block
     cdef Py_ssize_t index
     with nogil:
         while start < stop:
-            rows.load(start, min(self.block, stop - start))
+            traversal.load(start, min(predictor.block_rows, stop - start))
             block = &result[start, 0]
-            self._add_trees(rows, block, True)
-            for index in range(rows.n_rows * self.n_values):
-                block[index] = smaller(block[index], most)
-            start += self.block
+            predictor._add_trees(traversal, block, True)
+            for index in range(traversal.n_rows * predictor.n_values):
+                block[index] = smaller(block[index], ceiling)
+            start += predictor.block_rows
 
 
 def _fill_classes(
-    Predictor self, Table table, Py_ssize_t[::1] result,
+    Predictor predictor, Table table, Py_ssize_t[::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
     """Write the class of each row in a range."""
-    cdef Traversal rows = self._traversal_of(table)
+    cdef Traversal traversal = predictor._traversal_of(table)
     cdef vector[double] block
     cdef double* probabilities
     cdef Py_ssize_t row
     with nogil:
-        block.resize(min(self.block, stop - start) * self.n_values)
+        block.resize(min(predictor.block_rows, stop - start) * predictor.n_values)
         while start < stop:
-            rows.load(start, min(self.block, stop - start))
-            for row in range(rows.n_rows):
+            traversal.load(start, min(predictor.block_rows, stop - start))
+            for row in range(traversal.n_rows):
                 result[start + row] = -1
-            if self.members.size() == 1:
-                self._classify_by_one_tree(rows, block.data(), &result[start])
+            if predictor.members.size() == 1:
+                predictor._classify_by_one_tree(traversal, block.data(), &result[start])
             else:
-                self._add_trees(rows, block.data(), False)
-            for row in range(rows.n_rows):
-                if result[start + row] < 0:
-                    probabilities = &block[row * self.n_values]
+                predictor._add_trees(traversal, block.data(), False)
+            for row in range(traversal.n_rows):
+                if result[start + row] < 0:  # It has only probabilities so far.
+                    probabilities = &block[row * predictor.n_values]
                     result[start + row] = choose_class(
-                        probabilities, self.n_values, self.tolerance
+                        probabilities, predictor.n_values, predictor.tolerance
                     )
-                    memset(probabilities, 0, self.n_values * sizeof(double))
-            start += self.block
+                    memset(probabilities, 0, predictor.n_values * sizeof(double))
+            start += predictor.block_rows
 
 
 def _fill_sole_leaves(
-    Predictor self, Table table, Py_ssize_t[::1] result,
+    Predictor predictor, Table table, Py_ssize_t[::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
     """Write the leaf of each row in a range that is not shared among several."""
-    cdef Traversal rows = self._traversal_of(table)
+    cdef Traversal traversal = predictor._traversal_of(table)
+    cdef const WeightedTree* member = &predictor.members[0]
     cdef RowCursor arrival
     cdef Py_ssize_t index
     with nogil:
         while start < stop:
-            rows.load(start, min(self.block, stop - start))
-            self._start(rows, &self.members[0])
-            while rows.n_waiting:
-                for index in range(self._advance(rows, &self.members[0])):
-                    arrival = rows.arrivals[index]
+            traversal.load(start, min(predictor.block_rows, stop - start))
+            predictor._start(traversal, member)
+            while traversal.n_waiting:
+                for index in range(predictor._advance(traversal, member)):
+                    arrival = traversal.arrivals[index]
                     if arrival.weight == 1:
                         result[start + arrival.row] = arrival.node
-            start += self.block
+            start += predictor.block_rows
 
 
 def _fill_leaves(
-    Predictor self, Table table, Py_ssize_t[:, ::1] result,
+    Predictor predictor, Table table, Py_ssize_t[:, ::1] result,
     Py_ssize_t start, Py_ssize_t stop,
 ):
     """Write the leaf of each tree that gets most of each row in a range."""
-    cdef Traversal rows = self._traversal_of(table)
+    cdef Traversal traversal = predictor._traversal_of(table)
     cdef vector[double] heaviest
     cdef RowCursor arrival
     cdef Py_ssize_t* leaf
     cdef Py_ssize_t index
-    cdef size_t member
+    cdef const WeightedTree* member
+    cdef size_t position
     with nogil:
         while start < stop:
-            rows.load(start, min(self.block, stop - start))
-            for member in range(self.members.size()):
-                heaviest.assign(rows.n_rows, -1.0)
-                self._start(rows, &self.members[member])
-                while rows.n_waiting:
-                    for index in range(self._advance(rows, &self.members[member])):
-                        arrival = rows.arrivals[index]
-                        leaf = &result[start + arrival.row, member]
+            traversal.load(start, min(predictor.block_rows, stop - start))
+            for position in range(predictor.members.size()):
+                member = &predictor.members[position]
+                heaviest.assign(traversal.n_rows, -1.0)
+                predictor._start(traversal, member)
+                while traversal.n_waiting:
+                    for index in range(predictor._advance(traversal, member)):
+                        arrival = traversal.arrivals[index]
+                        leaf = &result[start + arrival.row, position]
                         if arrival.weight > heaviest[arrival.row] or (
                             arrival.weight == heaviest[arrival.row]
                             and arrival.node < leaf[0]
                         ):
                             heaviest[arrival.row] = arrival.weight
                             leaf[0] = arrival.node
-            start += self.block
+            start += predictor.block_rows

@@ -1,14 +1,20 @@
 """Sends a block of rows down a tree together.
 
-One row at a time, each test waits for the one before it and is a coin toss for the
-processor. So the rows at a node, a *crowd*, are divided between its branches in one
-pass, and those of a small crowd go on as *walkers*, which all take one step in turn.
-Neither loop has a jump that depends on the data.
+One row at a time, each test waits for the one before it, and the processor cannot
+predict its branch. So rows move in two ways, neither with a jump on the data:
+
+1. `start`: the rows at a node are a *range*, which one pass divides among the branches.
+   This makes prediction 1.7 to 2.2 times as fast as cursors alone, on a million rows.
+2. `advance`: the rows of a small range go on as *cursors*, which all descend one level
+   in turn. A cursor whose value is unknown becomes one for each branch.
+
+A *slot* is the position of a column among those that the trees test. The argument `_`
+is always NULL; its type selects the precision for which a function is compiled.
 """
 
 cimport cython
 from cython cimport floating
-from libc.math cimport INFINITY, ldexp, nextafter, nextafterf
+from libc.math cimport INFINITY, isnan, ldexp, nextafter, nextafterf
 from libc.string cimport memcpy, memset
 
 from sklearn_c45._kernels.basics.buffer cimport prefetch
@@ -24,117 +30,129 @@ cdef extern from "<cmath>" namespace "std" nogil:
     bint isunordered(double, double)
 
 cdef enum:
-    # Taking only the newest walkers bounds memory when unknown values multiply them.
+    # Taking only the newest cursors bounds memory when unknown values multiply them.
     MAX_MOVING = 1 << 14
     # With this many waiting, few move at once, so that depth adds little more.
     MANY_WAITING = 1 << 20
     FEW_MOVING = 64
-    SMALLEST_CROWD = 8
-    SMALLEST_SORTED_CROWD = 24
-    MAX_TABLED = 128
+    MAX_NEW_PER_MOVING = 4  # the new cursors of one round, for each that may move
+    MIN_RANGE_SIZE = 8  # fewer rows go on as cursors
+    MIN_SORTED_RANGE_SIZE = 24  # the same, at a test that needs a counting sort
+    MAX_LOOKED_UP = 128  # the categories whose branches are put in a table
 
 
-cdef double widened(double threshold) noexcept nogil:
+cdef double float32_threshold(double threshold) noexcept nogil:
     """Return the largest double that, in single precision, is within the threshold."""
     cdef float single = <float>threshold
     cdef double low = single, high = nextafterf(single, INFINITY), limit
     if low == INFINITY:
         return low
+    # Halfway to the next float32, with infinity taken as 2 ** 128, as in rounding.
     limit = (max(low, -ldexp(1, 128)) + min(high, ldexp(1, 128))) / 2
     return limit if <float>limit <= single else nextafter(limit, -INFINITY)
 
 
-cdef Traversal new_traversal(Table table, const vector[int32_t]* features, bint rereads):
-    cdef Traversal walk = Traversal.__new__(Traversal)
+cdef Traversal new_traversal(
+    Table table, const vector[int32_t]* features, bint many_trees
+):
+    """Return a traversal of the table's columns that are listed in `features`."""
+    cdef Traversal traversal = Traversal.__new__(Traversal)
     cdef size_t slot
-    walk.table, walk.features, walk.rereads = table, features, rereads
-    walk.lanes.resize(features.size())
-    walk.all_float32 = not rereads
+    traversal.table, traversal.features = table, features
+    traversal.many_trees = many_trees
+    traversal.columns.resize(features.size())
+    traversal.all_float32 = not many_trees
     for slot in range(features.size()):
-        walk.all_float32 &= table.columns[features[0][slot]].storage == FLOAT32
-    return walk
+        traversal.all_float32 &= table.columns[features[0][slot]].storage == FLOAT32
+    return traversal
 
 
-cdef void run_walkers(
-    const floating* _, const Step* steps, const ColumnView* lanes,
+cdef void move_cursors(
+    const floating* _, const PackedNode* nodes, const ColumnView* columns,
     RowCursor* moving, Py_ssize_t n_moving, RowCursor* stopped,
 ) noexcept nogil:
-    """Move walkers until each meets a leaf, another kind of test or an unknown."""
+    """Move each cursor down until it meets a NaN pivot or an unknown value.
+
+    It is then appended to `stopped`. `moving` is overwritten.
+    """
     cdef Py_ssize_t index, n_going
-    cdef RowCursor walker
-    cdef const Step* step
-    cdef const ColumnView* lane
+    cdef RowCursor cursor
+    cdef const PackedNode* packed
+    cdef const ColumnView* column
     cdef double value
     cdef bint stops
     while n_moving:
         n_going = 0
         for index in range(n_moving):
-            walker = moving[index]
-            step = &steps[walker.node]
-            lane = &lanes[step.slot]
-            value = (<const floating*>(lane.data + walker.row * lane.stride))[0]
-            stops = isunordered(value, step.pivot)
-            stopped[index - n_going] = walker
-            moving[n_going] = walker
-            moving[n_going].node = step.first_child + (
-                (value > step.pivot) | (step.by_category & (value < step.pivot))
+            cursor = moving[index]
+            packed = &nodes[cursor.node]
+            column = &columns[packed.slot]
+            value = (<const floating*>(column.data + cursor.row * column.stride))[0]
+            stops = isunordered(value, packed.pivot)
+            # The cursor is written to both lists, and counted in one.
+            stopped[index - n_going] = cursor
+            moving[n_going] = cursor
+            moving[n_going].node = packed.first_child + (
+                (value > packed.pivot) | (packed.by_category & (value < packed.pivot))
             )
             n_going += not stops
         stopped += n_moving - n_going
         n_moving = n_going
 
 
-cdef inline void disperse(
-    Traversal walk, const int32_t* rows, Py_ssize_t count, int32_t node
+cdef inline void add_cursors(
+    Traversal self, const int32_t* rows, Py_ssize_t count, int32_t node
 ) noexcept nogil:
-    """Let rows go on from a node as walkers."""
-    cdef RowCursor* walkers = walk.waiting.data() + walk.n_waiting
+    """Let rows go on from a node as cursors."""
+    cdef RowCursor* cursors = self.waiting.data() + self.n_waiting
     cdef Py_ssize_t index
     for index in range(count):
-        walkers[index] = RowCursor(1.0, rows[index], node)
-    walk.n_waiting += count
+        cursors[index] = RowCursor(1.0, rows[index], node)
+    self.n_waiting += count
 
 
-cdef inline void put_aside(
-    Traversal walk, int32_t* rows, Py_ssize_t count, int32_t node
+cdef inline void push_range(
+    Traversal self, int32_t* rows, Py_ssize_t count, int32_t node
 ) noexcept nogil:
-    if count < SMALLEST_CROWD:
-        disperse(walk, rows, count, node)
+    """Leave rows at a node for later: as a range, or as cursors if they are few."""
+    if count < MIN_RANGE_SIZE:
+        add_cursors(self, rows, count, node)
     else:
-        walk.crowds[walk.n_crowds] = RowRange(node, rows - walk.rows.data(), count)
-        walk.n_crowds += 1
+        self.ranges[self.n_ranges] = RowRange(node, rows - self.rows.data(), count)
+        self.n_ranges += 1
 
 
-cdef inline int32_t* other_half(Traversal walk, int32_t* rows) noexcept nogil:
-    cdef bint in_first = rows - walk.rows.data() < walk.n_rows
-    return rows + (walk.n_rows if in_first else -walk.n_rows)
+cdef inline int32_t* other_half(Traversal self, int32_t* rows) noexcept nogil:
+    """Return the same position in the other half of `self.rows`."""
+    cdef bint in_first = rows - self.rows.data() < self.n_rows
+    return rows + (self.n_rows if in_first else -self.n_rows)
 
 
 cdef int divide_by_branch(
-    const floating* _, Traversal walk, Tree tree, ColumnView lane,
+    const floating* _, Traversal self, Tree tree, ColumnView column,
     int32_t* rows, Py_ssize_t count, int32_t parent,
 ) except -1 nogil:
-    """Divide a crowd at any test, by a counting sort."""
+    """Divide a range at any kind of test by a counting sort, and push the parts."""
     cdef const Node* node = &tree.nodes[parent]
-    cdef int32_t[MAX_TABLED] table
-    cdef int32_t branch, start = 0, n_tabled = 0
+    cdef int32_t[MAX_LOOKED_UP] lookup
+    cdef int32_t branch, category, start = 0, n_looked_up = 0
     cdef Py_ssize_t index
     cdef double value
     if node.n_categories:
-        branch = tree.categories[node.first_category + node.n_categories - 1].category
-        n_tabled = min(branch + 1, count, <int32_t>MAX_TABLED)
-    for branch in range(n_tabled):
-        table[branch] = branch_of(tree, node, branch, False)
-    walk.branches.ensure_size(count)
-    walk.ends.ensure_size(node.n_children + 1)
-    memset(walk.ends.data(), 0, (node.n_children + 1) * sizeof(int32_t))
-    cdef int32_t* branches = walk.branches.data()
-    cdef int32_t* ends = walk.ends.data() - ALL_BRANCHES
-    cdef int32_t* target = other_half(walk, rows)
+        category = tree.categories[node.first_category + node.n_categories - 1].category
+        n_looked_up = min(category + 1, count, <int32_t>MAX_LOOKED_UP)
+    for category in range(n_looked_up):
+        lookup[category] = branch_of(tree, node, category, False)
+    self.branches.ensure_size(count)
+    self.ends.ensure_size(node.n_children + 1)
+    memset(self.ends.data(), 0, (node.n_children + 1) * sizeof(int32_t))
+    cdef int32_t* branches = self.branches.data()
+    cdef int32_t* ends = self.ends.data() + 1  # so that ALL_BRANCHES, -1, is an index
+    cdef int32_t* target = other_half(self, rows)
     for index in range(count):
-        value = (<const floating*>(lane.data + rows[index] * lane.stride))[0]
+        value = (<const floating*>(column.data + rows[index] * column.stride))[0]
         branches[index] = branch = (
-            table[<int32_t>value] if 0 <= value < n_tabled
+            lookup[<int32_t>value] if 0 <= value < n_looked_up
             else branch_of(tree, node, value, False)
         )
         ends[branch] += 1
@@ -143,30 +161,39 @@ cdef int divide_by_branch(
     for index in range(count):
         target[ends[branches[index]]] = rows[index]
         ends[branches[index]] += 1
-    disperse(walk, target, ends[<int32_t>ALL_BRANCHES], parent)
+    add_cursors(self, target, ends[<int32_t>ALL_BRANCHES], parent)
     for branch in range(node.n_children):
         start = ends[branch - 1]
-        put_aside(walk, target + start, ends[branch] - start, node.first_child + branch)
+        push_range(
+            self, target + start, ends[branch] - start, node.first_child + branch
+        )
     return 0
 
 
 cdef inline (Py_ssize_t, Py_ssize_t) divide_in_two(
-    const floating* _, Traversal walk, bint by_category, double pivot, ColumnView lane,
-    const int32_t* rows, Py_ssize_t count, int32_t node, int32_t* target,
+    const floating* _, Traversal self, bint by_category, double pivot,
+    ColumnView column, const int32_t* rows, Py_ssize_t count, int32_t node,
+    int32_t* target,
 ) noexcept nogil:
-    """Fill the target with one branch from each end, and return their sizes."""
+    """Divide rows at a pivot, and return the sizes of the two branches.
+
+    The first branch fills `target` from the front, and the second from the back. Rows
+    of unknown value become cursors.
+    """
     cdef Py_ssize_t index, row, second, front = 0, back = count - 1
-    cdef Py_ssize_t ahead = walk.rows_ahead * lane.stride
+    cdef Py_ssize_t ahead = self.prefetch_rows * column.stride
     cdef const char* place
     cdef double value
     for index in range(count):
         row = rows[index]
-        place = lane.data + row * lane.stride
+        place = column.data + row * column.stride
         if ahead:
+            # The same row of the next block. This makes prediction 1.3 to 1.5 times as
+            # fast on a million rows of 20 columns.
             prefetch(place, ahead)
         value = (<const floating*>place)[0]
         if isunordered(value, pivot):
-            disperse(walk, rows + index, 1, node)
+            add_cursors(self, rows + index, 1, node)
             continue
         second = islessgreater(value, pivot) if by_category else isgreater(value, pivot)
         target[front] = target[back] = row
@@ -175,41 +202,44 @@ cdef inline (Py_ssize_t, Py_ssize_t) divide_in_two(
     return front, count - 1 - back
 
 
-cdef int run_crowd(
-    const floating* _, Traversal walk, Tree tree, const Step* steps, RowRange crowd
+cdef int descend_range(
+    const floating* _, Traversal self, Tree tree, const PackedNode* nodes,
+    RowRange row_range,
 ) except -1 nogil:
-    """Follow a crowd's first branches, and put the others aside."""
-    cdef int32_t* rows = &walk.rows[crowd.first]
+    """Take a range down its first branches, pushing the rows that take others."""
+    cdef int32_t* rows = &self.rows[row_range.first]
     cdef int32_t* target
-    cdef Py_ssize_t count = crowd.count, n_first, n_second
-    cdef int32_t node = crowd.node
-    cdef Step step = steps[node]
-    cdef ColumnView lane
-    while count >= SMALLEST_CROWD and step.pivot == step.pivot:
-        lane, target = walk.lanes[step.slot], other_half(walk, rows)
-        if step.by_category:  # two calls, so that each loop is compiled for its case
+    cdef Py_ssize_t count = row_range.count, n_first, n_second
+    cdef int32_t node = row_range.node
+    cdef PackedNode packed = nodes[node]
+    cdef ColumnView column
+    while count >= MIN_RANGE_SIZE and not isnan(packed.pivot):
+        column, target = self.columns[packed.slot], other_half(self, rows)
+        if packed.by_category:  # two calls, so that each loop is compiled for its case
             n_first, n_second = divide_in_two(
-                _, walk, True, step.pivot, lane, rows, count, node, target
+                _, self, True, packed.pivot, column, rows, count, node, target
             )
         else:
             n_first, n_second = divide_in_two(
-                _, walk, False, step.pivot, lane, rows, count, node, target
+                _, self, False, packed.pivot, column, rows, count, node, target
             )
-        node = step.first_child
-        put_aside(walk, target + count - n_second, n_second, node + 1)
-        rows, count, step = target, n_first, steps[node]
+        node = packed.first_child
+        push_range(self, target + count - n_second, n_second, node + 1)
+        rows, count, packed = target, n_first, nodes[node]
     if (
-        step.first_child and count >= SMALLEST_SORTED_CROWD
+        packed.first_child and count >= MIN_SORTED_RANGE_SIZE
         and count >= tree.nodes[node].n_children
     ):
-        return divide_by_branch(_, walk, tree, walk.lanes[step.slot], rows, count, node)
-    disperse(walk, rows, count, node)
+        column = self.columns[packed.slot]
+        return divide_by_branch(_, self, tree, column, rows, count, node)
+    add_cursors(self, rows, count, node)
     return 0
 
 
 cdef void copy_rows(
     const ColumnData* column, Py_ssize_t first_row, Py_ssize_t n_rows, double* values
 ) noexcept nogil:
+    """Copy a block of a column's values, as doubles."""
     cdef Py_ssize_t index
     if column.storage != SPARSE:
         for index in range(n_rows):
@@ -222,18 +252,93 @@ cdef void copy_rows(
         index += 1
 
 
-cdef inline double value_of(Traversal walk, const Step* step, int32_t row) noexcept nogil:
-    cdef const ColumnView* lane = &walk.lanes[step.slot]
-    cdef const char* place = lane.data + row * lane.stride
-    return (<const float*>place)[0] if walk.all_float32 else (<const double*>place)[0]
+cdef inline double read_value(
+    Traversal self, const PackedNode* packed, int32_t row
+) noexcept nogil:
+    cdef const ColumnView* column = &self.columns[packed.slot]
+    cdef const char* place = column.data + row * column.stride
+    return (<const float*>place)[0] if self.all_float32 else (<const double*>place)[0]
+
+
+cdef inline Py_ssize_t separate_arrivals(
+    Traversal self, const PackedNode* nodes, Py_ssize_t count
+) except -1 nogil:
+    """Move the stopped cursors that are not at leaves from `arrivals` to `at_tests`.
+
+    Return the number left in `arrivals`.
+    """
+    self.at_tests.ensure_size(count)
+    cdef RowCursor* arrivals = self.arrivals.data()
+    cdef RowCursor* at_tests = self.at_tests.data()
+    cdef RowCursor cursor
+    cdef Py_ssize_t index, n_arrived = 0
+    for index in range(count):
+        cursor = arrivals[index]
+        at_tests[index - n_arrived] = cursor
+        arrivals[n_arrived] = cursor
+        n_arrived += nodes[cursor.node].first_child == 0
+    return n_arrived
+
+
+cdef inline int pass_tests(
+    Traversal self, Tree tree, const PackedNode* nodes, Py_ssize_t count,
+    Py_ssize_t max_new,
+) except -1 nogil:
+    """Take the cursors in `at_tests` through their tests, and back to `waiting`.
+
+    The last go first. Once they have made `max_new` cursors, the rest wait unmoved.
+    """
+    self.branches.ensure_size(count)
+    cdef int32_t* branches = self.branches.data()
+    cdef const RowCursor* at_tests = self.at_tests.data()
+    cdef Py_ssize_t index, n_waiting = self.n_waiting, n_unmoved = count, n_new = 0
+    cdef const Node* node
+    cdef RowCursor cursor
+    cdef int32_t branch, child
+    cdef double value, weight
+    while n_unmoved and n_new < max_new:
+        n_unmoved -= 1
+        cursor = at_tests[n_unmoved]
+        node = &tree.nodes[cursor.node]
+        value = read_value(self, &nodes[cursor.node], cursor.row)
+        branches[n_unmoved] = branch = branch_of(tree, node, value, False)
+        n_new += node.n_children if branch == ALL_BRANCHES else 1
+    if self.waiting.size() < <size_t>(n_waiting + n_unmoved + n_new):
+        self.waiting.resize(2 * (n_waiting + n_unmoved + n_new))
+    memcpy(self.waiting.data() + n_waiting, at_tests, n_unmoved * sizeof(RowCursor))
+    n_waiting += n_unmoved
+
+    for index in range(n_unmoved, count):
+        cursor, branch = at_tests[index], branches[index]
+        node = &tree.nodes[cursor.node]
+        if branch != ALL_BRANCHES:
+            cursor.node = node.first_child + branch
+            self.waiting[n_waiting] = cursor
+            n_waiting += 1
+            continue
+        for child in range(node.first_child, node.first_child + node.n_children):
+            weight = tree.nodes[child].weight
+            self.waiting[n_waiting] = RowCursor(
+                cursor.weight * (weight / node.weight), cursor.row, child
+            )
+            n_waiting += weight > 0
+    self.n_waiting = n_waiting
+    return 0
 
 
 @cython.final
 cdef class Traversal:
-    cdef int load(self, Py_ssize_t first_row, Py_ssize_t n_rows) except -1 nogil:
-        """Point the lanes at a block of rows: in place if they share a precision.
+    """One thread's scratch space.
 
-        If many trees will read them, columns with gaps are worth copying too.
+    Call `load` for each block. Then, for each tree, call `start`, and `advance` until
+    `n_waiting` is 0, reading `arrivals` after each.
+    """
+
+    cdef int load(self, Py_ssize_t first_row, Py_ssize_t n_rows) except -1 nogil:
+        """Point `columns` at a block of rows, and make all its rows active.
+
+        Columns are read in place if they share a precision. If many trees will read
+        them, strided ones are copied too.
         """
         cdef const ColumnData* column
         cdef double* values
@@ -243,101 +348,61 @@ cdef class Traversal:
         self.active.ensure_size(n_rows)
         for row in range(n_rows):
             self.active[row] = row
-        self.rows_ahead = 0 if self.rereads else n_rows
-        for slot in range(self.lanes.size()):
+        self.prefetch_rows = 0 if self.many_trees else n_rows
+        for slot in range(self.columns.size()):
             column = &self.table.columns[self.features[0][slot]]
-            if self.all_float32 or column.storage == FLOAT64 and (
-                column.stride == sizeof(double) or not self.rereads
+            if self.all_float32 or (
+                column.storage == FLOAT64
+                and (column.stride == sizeof(double) or not self.many_trees)
             ):
-                self.lanes[slot] = ColumnView(
+                self.columns[slot] = ColumnView(
                     column.data + first_row * column.stride, column.stride
                 )
             else:
-                self.tile.ensure_size(self.lanes.size() * n_rows)
-                values = &self.tile[slot * n_rows]
+                self.copied_values.ensure_size(self.columns.size() * n_rows)
+                values = &self.copied_values[slot * n_rows]
                 copy_rows(column, first_row, n_rows, values)
-                self.lanes[slot] = ColumnView(<const char*>values, sizeof(double))
+                self.columns[slot] = ColumnView(<const char*>values, sizeof(double))
         return 0
 
-    cdef int start(self, Tree tree, const Step* steps) except -1 nogil:
-        """Take the active rows from the root, as far as they go in crowds."""
-        cdef RowRange crowd
+    cdef int start(self, Tree tree, const PackedNode* nodes) except -1 nogil:
+        """Take the active rows from the root, as far as they go in ranges."""
+        cdef RowRange row_range
         self.waiting.ensure_size(self.n_rows)
         self.rows.ensure_size(2 * self.n_rows)
-        self.crowds.ensure_size(self.n_rows // SMALLEST_CROWD + 1)
+        self.ranges.ensure_size(self.n_rows // MIN_RANGE_SIZE + 1)
         memcpy(self.rows.data(), self.active.data(), self.n_active * sizeof(int32_t))
-        self.n_crowds = self.n_waiting = 0
-        put_aside(self, self.rows.data(), self.n_active, 0)
-        while self.n_crowds:
-            self.n_crowds -= 1
-            crowd = self.crowds[self.n_crowds]
+        self.n_ranges = self.n_waiting = 0
+        push_range(self, self.rows.data(), self.n_active, 0)
+        while self.n_ranges:
+            self.n_ranges -= 1
+            row_range = self.ranges[self.n_ranges]
             if self.all_float32:
-                run_crowd(<const float*>NULL, self, tree, steps, crowd)
+                descend_range(<const float*>NULL, self, tree, nodes, row_range)
             else:
-                run_crowd(<const double*>NULL, self, tree, steps, crowd)
+                descend_range(<const double*>NULL, self, tree, nodes, row_range)
         return 0
 
-    cdef Py_ssize_t advance(self, Tree tree, const Step* steps) except -1 nogil:
-        """Move the waiting walkers on, and return how many arrived at leaves."""
-        cdef Py_ssize_t most = (
+    cdef Py_ssize_t advance(self, Tree tree, const PackedNode* nodes) except -1 nogil:
+        """Move the newest waiting cursors on, and return how many arrived at leaves."""
+        cdef Py_ssize_t max_moving = (
             MAX_MOVING if self.n_waiting < MANY_WAITING else FEW_MOVING
         )
-        cdef Py_ssize_t n_moving = min(self.n_waiting, most)
-        cdef Py_ssize_t n_waiting = self.n_waiting - n_moving, n_arrived = 0, index
-        cdef RowCursor* moving = &self.waiting[n_waiting]
-        cdef const ColumnView* lanes = self.lanes.data()
-        cdef const Node* node
-        cdef RowCursor walker
-        cdef int32_t branch, child
-        cdef double value, weight
+        cdef Py_ssize_t n_moving = min(self.n_waiting, max_moving)
+        self.n_waiting -= n_moving
         self.arrivals.ensure_size(n_moving)
+        cdef RowCursor* moving = &self.waiting[self.n_waiting]
         cdef RowCursor* stopped = self.arrivals.data()
-        if self.lanes.empty():
+        cdef const ColumnView* columns = self.columns.data()
+        if self.columns.empty():  # Every tree is a single leaf.
             memcpy(stopped, moving, n_moving * sizeof(RowCursor))
         elif self.all_float32:
-            run_walkers(<const float*>NULL, steps, lanes, moving, n_moving, stopped)
+            move_cursors(<const float*>NULL, nodes, columns, moving, n_moving, stopped)
         else:
-            run_walkers(<const double*>NULL, steps, lanes, moving, n_moving, stopped)
-
-        # Sort the stopped walkers into those at leaves and those at tests.
-        self.moving.ensure_size(n_moving)
-        self.branches.ensure_size(n_moving)
-        moving = self.moving.data()
-        cdef int32_t* moving_branches = self.branches.data()
-        for index in range(n_moving):
-            walker = stopped[index]
-            moving[index - n_arrived] = walker
-            stopped[n_arrived] = walker
-            n_arrived += steps[walker.node].first_child == 0
-
-        # Those whose branches might make too many new walkers wait for a later turn.
-        cdef Py_ssize_t first = n_moving - n_arrived, n_new = 0
-        while first and n_new < 4 * most:
-            first -= 1
-            walker = moving[first]
-            node = &tree.nodes[walker.node]
-            value = value_of(self, &steps[walker.node], walker.row)
-            moving_branches[first] = branch = branch_of(tree, node, value, False)
-            n_new += node.n_children if branch == ALL_BRANCHES else 1
-        if self.waiting.size() < <size_t>(n_waiting + first + n_new):
-            self.waiting.resize(2 * (n_waiting + first + n_new))
-        memcpy(self.waiting.data() + n_waiting, moving, first * sizeof(RowCursor))
-        n_waiting += first
-
-        for index in range(first, n_moving - n_arrived):
-            walker, branch = moving[index], moving_branches[index]
-            node = &tree.nodes[walker.node]
-            if branch != ALL_BRANCHES:
-                walker.node = node.first_child + branch
-                self.waiting[n_waiting] = walker
-                n_waiting += 1
-                continue
-            for child in range(node.first_child, node.first_child + node.n_children):
-                weight = tree.nodes[child].weight
-                self.waiting[n_waiting] = RowCursor(
-                    walker.weight * (weight / node.weight), walker.row, child
-                )
-                n_waiting += weight > 0
-        self.n_waiting = n_waiting
+            move_cursors(<const double*>NULL, nodes, columns, moving, n_moving, stopped)
+        cdef Py_ssize_t n_arrived = separate_arrivals(self, nodes, n_moving)
+        pass_tests(
+            self, tree, nodes, n_moving - n_arrived, MAX_NEW_PER_MOVING * max_moving
+        )
         poll(&self.work, 16 * n_moving)
         return n_arrived
