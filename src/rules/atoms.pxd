@@ -1,3 +1,5 @@
+# Declares the atoms of a class, which atoms.pyx describes.
+
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
@@ -5,23 +7,23 @@ from libcpp.vector cimport vector
 from sklearn_c45._kernels.basics.buffer cimport Buffer
 from sklearn_c45._kernels.rules.pool cimport Pool
 
-cdef struct Weights:
+cdef struct CoveredWeight:
     double right, wrong  # of the class, and of the others
 
 
 cdef class Atoms:
-    cdef vector[Weights] weights  # by atom
+    cdef vector[CoveredWeight] weights  # by atom
     cdef vector[int64_t] starts  # by atom, in `rules`
-    cdef vector[int32_t] rules
+    cdef vector[int32_t] rules  # of each atom in turn
     cdef vector[int64_t] rule_starts  # by rule, in `of_rules`
-    cdef Buffer[int32_t] of_rules
+    cdef Buffer[int32_t] of_rules  # the atoms of each rule in turn
 
     cdef Pool pool
     cdef int32_t label
     cdef vector[int64_t] word_starts  # by word, in the next two
     cdef Buffer[uint64_t] word_bits
     cdef Buffer[int32_t] word_rules
-    cdef Buffer[int32_t] listed
+    cdef Buffer[int32_t] listed  # the rules of the cases at hand
     cdef unordered_map[uint64_t, int32_t] by_hash  # of their rules; numbered from 1
     cdef int64_t work
 

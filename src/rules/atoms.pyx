@@ -1,16 +1,22 @@
 """Merges the cases that the same rules of a class cover into *atoms*.
 
 The search for the best rules passes over each cover dozens of times, and a cover has
-far fewer atoms than cases.
+far fewer atoms than cases. Which rules cover which atoms is stored both ways round, as
+in a CSR and a CSC matrix.
 """
 
 cimport cython
 from libc.string cimport memcmp
 
-from sklearn_c45._kernels.rules.bits cimport lowest_bit
-from sklearn_c45._kernels.rules.covers cimport of_class, weigh
 from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.rules.bits cimport HASH_MULTIPLIER, lowest_bit
+from sklearn_c45._kernels.rules.covers cimport of_class, weigh
 from sklearn_c45._kernels.rules.pool cimport Word
+
+
+cdef inline uint64_t same_as_bit(uint64_t word, uint64_t value) noexcept nogil:
+    """Return the positions at which a word has this value, which is 1 or 0."""
+    return word ^ (value - 1)
 
 
 @cython.final
@@ -21,7 +27,7 @@ cdef class Atoms:
         self.pool = pool
 
     cdef int find(self, const int32_t* rules, int32_t n_rules) except -1 nogil:
-        """Take these rules of the pool, and number them from 0."""
+        """Find the atoms of these rules of the pool, which are numbered from 0 here."""
         cdef int32_t word
         self.label = self.pool.rules[rules[0]].label
         self.weights.clear()
@@ -36,6 +42,7 @@ cdef class Atoms:
         return self._sort_by_rule(n_rules)
 
     cdef int _sort_by_word(self, const int32_t* rules, int32_t n_rules) except -1 nogil:
+        """Group the words of the rules' covers by their index, by a counting sort."""
         cdef int32_t rule, index, n_words = self.pool.cases.n_words
         cdef Word word
         self.word_starts.assign(n_words + 2, 0)
@@ -67,11 +74,11 @@ cdef class Atoms:
         cdef int32_t index, count, position, atom
         for index in range(n_covers):
             left |= covers[index]
-        while left:
+        while left:  # Take the first case left, with all that have the same rules.
             position, alike, count = lowest_bit(left), left, 0
             for index in range(n_covers):
-                covered = covers[index] >> position & 1
-                alike &= covers[index] ^ (covered - 1)
+                covered = (covers[index] >> position) & 1
+                alike &= same_as_bit(covers[index], covered)
                 listed[count] = rules[index]
                 count += covered
             left ^= alike
@@ -81,13 +88,16 @@ cdef class Atoms:
         return poll(&self.work, 32 * <int64_t>n_covers)
 
     cdef int32_t _atom_of_listed(self, int32_t count) except -1 nogil:
-        """Return the atom of the listed rules; a clash of hashes only makes a twin."""
+        """Return the atom of the first `count` rules in `listed`, adding it if new.
+
+        If two hashes collide an atom may be listed twice, which changes no result.
+        """
         cdef int32_t* listed = self.listed.data()
         cdef uint64_t key = 0, mixed
         cdef int32_t index
         for index in range(count):
-            mixed = (listed[index] + 1) * 0x9E3779B97F4A7C15ULL
-            key += mixed ^ mixed >> 29
+            mixed = (listed[index] + 1) * HASH_MULTIPLIER
+            key += mixed ^ (mixed >> 29)
         cdef int32_t* number = &self.by_hash[key]
         cdef int64_t start
         if number[0]:
@@ -98,11 +108,12 @@ cdef class Atoms:
                 return number[0] - 1
         self.rules.insert(self.rules.end(), listed, listed + count)
         self.starts.push_back(self.rules.size())
-        self.weights.push_back(Weights(0.0, 0.0))
+        self.weights.push_back(CoveredWeight(0.0, 0.0))
         number[0] = self.weights.size()
         return number[0] - 1
 
     cdef int _sort_by_rule(self, int32_t n_rules) except -1 nogil:
+        """Find the atoms of each rule from the rules of each atom."""
         cdef int32_t rule, atom
         cdef int64_t index
         self.rule_starts.assign(n_rules + 2, 0)

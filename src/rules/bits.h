@@ -9,6 +9,9 @@
 
 namespace c45 {
 
+// 2^64 over the golden ratio, as in Fibonacci hashing.
+constexpr uint64_t HASH_MULTIPLIER = 0x9E3779B97F4A7C15;
+
 // Without a -march flag, the compilers' built-in is a call into their library.
 inline int count_bits(uint64_t word) {
     word -= (word >> 1) & 0x5555555555555555;

@@ -1,6 +1,10 @@
+# Operations on the 64-bit words of a bit set.
+
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 cdef extern from "bits.h" namespace "c45" nogil:
+    const uint64_t HASH_MULTIPLIER
+
     int count_bits(uint64_t) noexcept
     int lowest_bit(uint64_t) noexcept
     uint64_t bits_within(const int32_t*, int32_t, int32_t) noexcept

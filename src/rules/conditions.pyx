@@ -1,9 +1,13 @@
 """The conditions of rules, in a form that is quick to test and to compare.
 
-A condition is named by a node: it is the *outcome* of the parent's test that leads
-there. The thresholds or categories of all the conditions on a feature cut its values
-into *cells*, which no condition can tell apart. An outcome is then a few ranges of
-cells, found by asking ``branch_of`` about one value from each.
+A condition is named by a node: it is the branch of the parent's test that leads there.
+The thresholds or categories of all the conditions on a feature, its *points*, cut its
+values into *bins*, within which no condition can tell values apart:
+
+    | point 0 | point 1 | ... | all other values | unknown |
+
+A threshold's bin has the values up to it. A condition is then a few ranges of bins,
+found by asking ``branch_of`` about one value from each.
 """
 
 cimport cython
@@ -14,68 +18,74 @@ from libcpp.map cimport map
 
 from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.model.tree cimport (
-    ALL_BRANCHES, THRESHOLD, Node, CategoryBranch, branch_of,
+    ALL_BRANCHES, THRESHOLD, CategoryBranch, Node, branch_of,
 )
 
 cdef enum:
-    WANTED = -2
+    WANTED = -2  # in `of_node`: asked for, but not yet numbered
 
 
-cdef void find_cells(
-    Scale* scale, bint float32, const double* values, int32_t count,
-    int32_t* cells,
+cdef void find_bins(
+    FeatureBins* bins, bint float32, const double* values, int32_t count,
+    int32_t* found,
 ) noexcept nogil:
-    """Write the cell of each value. The searches advance side by side."""
-    cdef int32_t n_points = scale.points.size(), left = n_points, half, index, cell
+    """Write the bin of each value to `found`, by binary searches that run in step."""
+    cdef int32_t n_points = bins.points.size(), left = n_points, half, index, bin_index
     cdef double value
-    cdef bint single = (float32 or scale.float32) and not scale.categorical
-    cdef const double* points = scale.single.data() if single else scale.points.data()
+    cdef bint is_other, in_float32 = (float32 or bins.float32) and not bins.categorical
+    cdef const double* points = (
+        bins.points32.data() if in_float32 else bins.points.data()
+    )
     for index in range(count):
-        cells[index] = 0
+        found[index] = 0
     while left > 0:
         half = max(left >> 1, 1)
         left -= half
-        if single:
+        if in_float32:
             for index in range(count):
                 value = <float>values[index]
-                cells[index] += half * (points[cells[index] + half - 1] < value)
+                found[index] += half * (points[found[index] + half - 1] < value)
         else:
             for index in range(count):
                 value = values[index]
-                cells[index] += half * (points[cells[index] + half - 1] < value)
-    if scale.categorical and n_points:
+                found[index] += half * (points[found[index] + half - 1] < value)
+    if bins.categorical and n_points:
         for index in range(count):
-            cell = min(cells[index], n_points - 1)
-            cells[index] = cell + (n_points - cell) * (points[cell] != values[index])
+            bin_index = min(found[index], n_points - 1)
+            # A category that is not a point goes to bin `n_points`.
+            is_other = points[bin_index] != values[index]
+            found[index] = bin_index + (n_points - bin_index) * is_other
     for index in range(count):
         if values[index] != values[index]:
-            cells[index] = n_points + 1
+            found[index] = n_points + 1
 
 
-cdef inline double value_in(Scale* scale, size_t cell) noexcept nogil:
-    if cell < scale.points.size():
-        return scale.points[cell]
-    if cell == scale.points.size():
-        return scale.other
+cdef inline double value_in(FeatureBins* bins, size_t bin_index) noexcept nogil:
+    """Return a value that lies in a bin."""
+    if bin_index < bins.points.size():
+        return bins.points[bin_index]
+    if bin_index == bins.points.size():
+        return bins.other
     return NAN
 
 
 @cython.final
-cdef class Outcomes:
-    """The outcomes that lead to some nodes of a tree.
+cdef class ConditionSet:
+    """The distinct conditions that lead to some nodes of a tree.
 
-    Given each feature's number of categories, two conditions that the same values meet
-    always have the same outcome.
+    Given each feature's number of categories, two nodes whose conditions the same
+    values meet always share one entry.
     """
 
     def __cinit__(
         self, Tree tree not None, const int32_t[::1] nodes not None, n_categories=()
     ):
+        """Find the condition of each node, and number the distinct ones."""
         cdef const Py_ssize_t[::1] parent = tree.parent
-        cdef vector[int32_t] tests, scale_of
+        cdef vector[int32_t] tests, slot_of
         cdef vector[vector[int32_t]] bounds
-        cdef map[vector[int32_t], int32_t] numbers  # by bounds and scale, from 1
-        cdef Outcome outcome
+        cdef map[vector[int32_t], int32_t] numbers  # by bounds and slot, from 1
+        cdef Condition condition
         cdef Py_ssize_t position
         cdef int32_t index, branch, child
         cdef int32_t* number
@@ -93,20 +103,20 @@ cdef class Outcomes:
         with nogil:
             sort(tests.begin(), tests.end())
             tests.erase(unique(tests.begin(), tests.end()), tests.end())
-            self._make_scales(tests, scale_of)
+            self._make_bins(tests, slot_of)
             for index in tests:
-                outcome.scale = scale_of[tree.nodes[index].feature]
-                self._divide(index, &self.scales[outcome.scale], bounds)
+                condition.slot = slot_of[tree.nodes[index].feature]
+                self._find_ranges(index, &self.features[condition.slot], bounds)
                 for branch in range(tree.nodes[index].n_children):
                     child = tree.nodes[index].first_child + branch
                     if self.of_node[child] != WANTED:
                         continue
-                    outcome.bounds = bounds[branch]
-                    bounds[branch].push_back(outcome.scale)
+                    condition.bounds = bounds[branch]
+                    bounds[branch].push_back(condition.slot)
                     number = &numbers[bounds[branch]]
                     if not number[0]:
-                        self.outcomes.push_back(outcome)
-                        number[0] = self.outcomes.size()
+                        self.distinct.push_back(condition)
+                        number[0] = self.distinct.size()
                     self.of_node[child] = number[0] - 1
                 poll(&work, 256 * <int64_t>tree.nodes[index].n_children)
 
@@ -118,58 +128,59 @@ cdef class Outcomes:
             node.n_children - node.has_other - node.has_missing
         )
         cdef bint wants_unlisted = False
-        cdef CategoryBranch route
+        cdef CategoryBranch listed
         if node.kind == THRESHOLD:
             points.push_back(<float>node.threshold if node.float32 else node.threshold)
         for position in range(n_listed, node.n_children):
             wants_unlisted |= wanted[position] == WANTED
         for position in range(node.n_categories):
-            route = self.tree.categories[node.first_category + position]
-            if wants_unlisted or wanted[route.branch] == WANTED:
-                points.push_back(route.category)
+            listed = self.tree.categories[node.first_category + position]
+            if wants_unlisted or wanted[listed.branch] == WANTED:
+                points.push_back(listed.category)
         return 0
 
-    cdef int _make_scales(
-        self, vector[int32_t]& tests, vector[int32_t]& scale_of
+    cdef int _make_bins(
+        self, vector[int32_t]& tests, vector[int32_t]& slot_of
     ) except -1 nogil:
+        """Find the bins of each feature that the tests use, and its slot."""
         cdef const Node* node
-        cdef Scale* scale
+        cdef FeatureBins* bins
         cdef int32_t index
         cdef double point
-        scale_of.resize(self.tree.n_features, -1)
+        slot_of.resize(self.tree.n_features, -1)
         for index in tests:
             node = &self.tree.nodes[index]
-            if scale_of[node.feature] < 0:
-                scale_of[node.feature] = self.scales.size()
-                self.scales.resize(self.scales.size() + 1)
-            scale = &self.scales[scale_of[node.feature]]
-            scale.feature = node.feature
-            scale.categorical |= node.n_categories > 0
-            scale.float32 |= node.float32
-            self._add_points(index, scale.points)
-        for index in range(<int32_t>self.scales.size()):
-            scale = &self.scales[index]
-            sort(scale.points.begin(), scale.points.end())
-            scale.points.erase(
-                unique(scale.points.begin(), scale.points.end()), scale.points.end()
+            if slot_of[node.feature] < 0:
+                slot_of[node.feature] = self.features.size()
+                self.features.resize(self.features.size() + 1)
+            bins = &self.features[slot_of[node.feature]]
+            bins.feature = node.feature
+            bins.categorical |= node.n_categories > 0
+            bins.float32 |= node.float32
+            self._add_points(index, bins.points)
+        for index in range(<int32_t>self.features.size()):
+            bins = &self.features[index]
+            sort(bins.points.begin(), bins.points.end())
+            bins.points.erase(
+                unique(bins.points.begin(), bins.points.end()), bins.points.end()
             )
-            for point in scale.points:
-                scale.single.push_back(<float>point)
-            if not scale.categorical:
-                scale.other = INFINITY
-            elif <int32_t>scale.points.size() == self.n_categories[scale.feature]:
-                scale.other = scale.points.back()  # No value is left to differ on.
+            for point in bins.points:
+                bins.points32.push_back(<float>point)
+            if not bins.categorical:
+                bins.other = INFINITY
+            elif <int32_t>bins.points.size() == self.n_categories[bins.feature]:
+                bins.other = bins.points.back()  # No value is left to differ on.
             else:
-                scale.other = -1
+                bins.other = -1  # No category has this code.
         return 0
 
-    cdef int _divide(
-        self, int32_t index, Scale* scale, vector[vector[int32_t]]& bounds
+    cdef int _find_ranges(
+        self, int32_t index, FeatureBins* bins, vector[vector[int32_t]]& bounds
     ) except -1 nogil:
-        """Find the ranges of cells that take each wanted branch of a test."""
+        """Find the ranges of bins that take each wanted branch of a test."""
         cdef const Node* node = &self.tree.nodes[index]
-        cdef double* points = <double*>scale.points.data()
-        cdef int32_t n_points = scale.points.size(), cell, branch
+        cdef double* points = <double*>bins.points.data()
+        cdef int32_t n_points = bins.points.size(), bin_index, branch
         cdef vector[double] own_points
         cdef vector[int32_t] edges  # the branch is the same from one up to the next
         cdef double point
@@ -177,23 +188,23 @@ cdef class Outcomes:
         self._add_points(index, own_points)
         edges.push_back(0)
         for point in own_points:
-            cell = lower_bound(points, points + n_points, point) - points
-            edges.push_back(cell)
-            edges.push_back(cell + 1)
-        for cell in range(n_points, n_points + 3):
-            edges.push_back(cell)
+            bin_index = lower_bound(points, points + n_points, point) - points
+            edges.push_back(bin_index)
+            edges.push_back(bin_index + 1)
+        for bin_index in range(n_points, n_points + 3):
+            edges.push_back(bin_index)
         edges.erase(unique(edges.begin(), edges.end()), edges.end())
 
         bounds.clear()
         bounds.resize(node.n_children)
         for position in range(edges.size() - 1):
-            cell = edges[position]
-            branch = branch_of(self.tree, node, value_in(scale, cell), False)
+            bin_index = edges[position]
+            branch = branch_of(self.tree, node, value_in(bins, bin_index), False)
             if branch == ALL_BRANCHES:
                 continue
-            if not bounds[branch].empty() and bounds[branch].back() == cell:
+            if not bounds[branch].empty() and bounds[branch].back() == bin_index:
                 bounds[branch].pop_back()
             else:
-                bounds[branch].push_back(cell)
+                bounds[branch].push_back(bin_index)
             bounds[branch].push_back(edges[position + 1])
         return 0

@@ -6,16 +6,18 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.rules.covers cimport Cases
-from sklearn_c45._kernels.data.dataset cimport BINS, Feature
 from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.rules.pool cimport Pool
-from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset, counted_categories, weight_of
+from sklearn_c45._kernels.data.dataset cimport BINS, Feature
 from sklearn_c45._kernels.data.table cimport ColumnData, value_at
+from sklearn_c45._kernels.data.weighted_dataset cimport (
+    WeightedDataset, counted_categories, weight_of,
+)
+from sklearn_c45._kernels.rules.covers cimport OrderedCases
+from sklearn_c45._kernels.rules.pool cimport Pool
 
 
 cdef int32_t count_values(WeightedDataset data, const Feature* feature) noexcept nogil:
-    """Return the distinct values of the cases, with unknown as one of them."""
+    """Return the number of distinct values of the cases, counting unknown as one."""
     cdef int32_t n_values = 0, n_listed = 0, index, previous = 0
     cdef int32_t unknown = feature.values.size()
     if feature.layout == BINS:
@@ -35,8 +37,9 @@ cdef int32_t count_values(WeightedDataset data, const Feature* feature) noexcept
 
 
 cdef double category_entropy(
-    Cases cases, ColumnData column, int32_t n_categories
+    OrderedCases cases, ColumnData column, int32_t n_categories
 ) except -1 nogil:
+    """Return the bits that state a case's category, on average over all cases."""
     cdef vector[double] weights
     cdef double value, weight, entropy = 0.0
     cdef int32_t index
@@ -52,8 +55,12 @@ cdef double category_entropy(
 
 
 def outcome_costs(Pool pool not None, bint present_only):
-    """Return each feature's cost, and its number of categories or -1."""
-    cdef Cases cases = pool.cases
+    """Return each feature's cost, and its number of categories or -1.
+
+    As in C4.5rules, a threshold costs a bit for its side, and half of those that name
+    one of the column's values.
+    """
+    cdef OrderedCases cases = pool.cases
     cdef WeightedDataset data = cases.data
     cdef double[::1] costs = np.zeros(data.dataset.features.size())
     cdef const Feature* feature

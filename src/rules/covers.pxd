@@ -1,27 +1,29 @@
+# Declares the training cases and their bit sets, which covers.pyx describes.
+
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.rules.bits cimport bits_below, count_bits, take_bit
-from sklearn_c45._kernels.rules.conditions cimport Outcomes
-from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
 from sklearn_c45._kernels.data.table cimport Table
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
+from sklearn_c45._kernels.rules.bits cimport bits_below, count_bits, take_bit
+from sklearn_c45._kernels.rules.conditions cimport ConditionSet
 
-cdef struct Extent:
+cdef struct BinSpan:
     int32_t lowest, highest
 
-# The cell of each case on one scale, and their extent in each word and summary word.
-cdef struct Cells:
+# The bin of each case for one feature, and their span in each word and summary word.
+cdef struct CaseBins:
     vector[int32_t] of_case
-    vector[Extent] of_word, of_summary
+    vector[BinSpan] of_word, of_summary
 
 # The cases that meet a condition. The summaries have a bit for each word.
 cdef struct Cover:
-    const uint64_t* words
-    const uint64_t* some_meet
-    const uint64_t* some_fail
+    const uint64_t* words  # a bit for each case
+    const uint64_t* some_meet  # a summary: some case of the word meets the condition
+    const uint64_t* some_fail  # a summary: some case of the word fails it
 
 
-cdef class Cases:
+cdef class OrderedCases:
     cdef WeightedDataset data
     cdef int32_t count, n_words, n_summaries
     cdef vector[int32_t] rows, labels
@@ -33,17 +35,17 @@ cdef class Cases:
 
 
 cdef class Covers:
-    cdef Cases cases
-    cdef Outcomes outcomes
-    cdef vector[Cells] cells  # by scale
-    cdef vector[vector[uint64_t]] stored  # by outcome; empty until it is needed
+    cdef OrderedCases cases
+    cdef ConditionSet conditions
+    cdef vector[CaseBins] case_bins  # by slot
+    cdef vector[vector[uint64_t]] stored  # by condition; empty until it is needed
     cdef vector[vector[uint64_t]] spare  # covers of no case, to be used again
-    cdef vector[int32_t] uses_left, holders  # by outcome
+    cdef vector[int32_t] uses_left, n_holders  # by condition: to come, and under way
     cdef int64_t n_stored, work
 
-    cdef int _read_cells(self, Table table, int32_t number) except -1 nogil
+    cdef int _bin_cases(self, Table table, int32_t number) except -1 nogil
     cdef void _add_range(
-        self, uint64_t* words, Cells* cells, int32_t first, int32_t stop
+        self, uint64_t* words, CaseBins* case_bins, int32_t first, int32_t stop
     ) noexcept nogil
     cdef void _add_word(
         self, uint64_t* words, int32_t word, uint64_t bits
@@ -53,7 +55,9 @@ cdef class Covers:
     cdef int release(self, int32_t node) except -1 nogil
 
 
-cdef inline double weigh(Cases cases, int64_t word, uint64_t bits) noexcept nogil:
+cdef inline double weigh(
+    OrderedCases cases, int64_t word, uint64_t bits
+) noexcept nogil:
     """Return the weight of some of a word's cases."""
     cdef double weight = 0.0
     if not cases.weighted:
@@ -63,7 +67,9 @@ cdef inline double weigh(Cases cases, int64_t word, uint64_t bits) noexcept nogi
     return weight
 
 
-cdef inline uint64_t of_class(Cases cases, int64_t word, int32_t label) noexcept nogil:
+cdef inline uint64_t of_class(
+    OrderedCases cases, int64_t word, int32_t label
+) noexcept nogil:
     """Return the bits of a word's cases that have a class."""
     return bits_below(cases.class_stops[label] - 64 * word) & ~bits_below(
         cases.class_starts[label] - 64 * word

@@ -1,8 +1,11 @@
-"""The training cases that meet each condition, as bit sets.
+"""The training cases that meet each condition, its *cover*, as a bit set.
 
 Cases are numbered by class, and within a class by their leaf from left to right. The
-64 cases of a word are then alike, so a condition often fails for a whole word, and
-summaries with a bit for each word let a rule skip most of the data.
+64 cases of a *word* are then alike, so a condition often fails for a whole word. Two
+*summaries*, with a bit for each word, let a rule skip most of the data. A cover is one
+array:
+
+    | n_words of cases | n_summaries of `some_meet` | n_summaries of `some_fail` |
 """
 
 cimport cython
@@ -11,13 +14,15 @@ from libc.stdint cimport uint8_t
 
 import numpy as np
 
-from sklearn_c45._kernels.rules.bits cimport bit, bits_within
-from sklearn_c45._kernels.basics.tolerances cimport larger
 from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.rules.conditions cimport Outcome, Scale, count_cells, find_cells
-from sklearn_c45._kernels.data.weighted_dataset cimport unit_of, weight_of
+from sklearn_c45._kernels.basics.tolerances cimport larger
 from sklearn_c45._kernels.data.table cimport ColumnData, value_at
+from sklearn_c45._kernels.data.weighted_dataset cimport unit_of, weight_of
 from sklearn_c45._kernels.model.tree cimport Node, Tree
+from sklearn_c45._kernels.rules.bits cimport bit, bits_within
+from sklearn_c45._kernels.rules.conditions cimport (
+    Condition, FeatureBins, count_bins, find_bins,
+)
 
 from sklearn_c45._kernels.predicting.predict import Predictor
 
@@ -25,8 +30,11 @@ cdef enum:
     # Weights are rounded to this many bits of their total. Every sum of them is then
     # exact, so counts can be raised and lowered in any order without drifting.
     WEIGHT_BITS = 50
-    MAX_RANGES_COMPARED = 4  # with more, each case's cell is looked up in a table
-    WORDS_KEPT = 1 << 23  # of the covers that wait for a later use
+    MAX_RANGES_COMPARED = 4  # with more, each case's bin is looked up in a table
+    MAX_WORDS_KEPT = 1 << 23  # of the covers that wait for a later use
+
+# Keeps a whole total off a power of 2, where rounding error would change its exponent.
+cdef double TOTAL_OFFSET = 0.3
 
 
 cdef inline double rounded(double weight, double unit, double step) noexcept nogil:
@@ -37,13 +45,13 @@ cdef inline double rounded(double weight, double unit, double step) noexcept nog
     return step * larger(rint(rint(unit / step) * (weight / unit)), 1.0)
 
 
-cdef inline void widen(Extent* extent, Extent other) noexcept nogil:
-    extent.lowest = min(extent.lowest, other.lowest)
-    extent.highest = max(extent.highest, other.highest)
+cdef inline void extend_span(BinSpan* span, BinSpan other) noexcept nogil:
+    span.lowest = min(span.lowest, other.lowest)
+    span.highest = max(span.highest, other.highest)
 
 
-cdef inline bint overlaps(Extent extent, int32_t first, int32_t stop) noexcept nogil:
-    return extent.highest >= first and extent.lowest < stop
+cdef inline bint overlaps(BinSpan span, int32_t first, int32_t stop) noexcept nogil:
+    return span.highest >= first and span.lowest < stop
 
 
 cdef object rank_leaves(Tree tree):
@@ -78,12 +86,13 @@ cdef object order_rows(labels, ranks):
 
 
 @cython.final
-cdef class Cases:
-    """The rows of a sample that have weight, in the order of the bit sets."""
+cdef class OrderedCases:
+    """The rows that have weight, in the order of the bit sets."""
 
     def __cinit__(self, Tree tree not None, WeightedDataset data not None):
+        """Order the rows, round their weights, and find each class's range."""
         if tree.n_values != data.dataset.n_classes:
-            raise ValueError("The tree was not grown on this sample.")
+            raise ValueError("The tree was not grown on these data.")
         self.data = data
         leaves = Predictor([tree]).apply(data.dataset.table, 1).ravel()
         labels = np.asarray(data.dataset.labels, np.int64)
@@ -91,7 +100,7 @@ cdef class Cases:
         cdef Py_ssize_t position
         cdef int32_t row, label
         cdef int exponent
-        frexp(data.weight + 0.3, &exponent)  # a whole total may be a power of 2
+        frexp(data.weight + TOTAL_OFFSET, &exponent)
         cdef double weight, step = ldexp(1.0, exponent - WEIGHT_BITS)
         self.class_starts.resize(tree.n_values)
         self.class_stops.resize(tree.n_values)
@@ -119,76 +128,85 @@ cdef class Cases:
 
 @cython.final
 cdef class Covers:
-    """Makes the cover of each node's condition when a walk of the tree enters it."""
+    """Makes the cover of each node's condition when it is first needed."""
 
-    def __cinit__(self, Cases cases not None, Outcomes outcomes not None):
+    def __cinit__(self, OrderedCases cases not None, ConditionSet conditions not None):
+        """Count the uses of each condition, and find the bins of all cases."""
         cdef Table table = cases.data.dataset.table
         cdef int32_t number
-        outcomes.tree.check_table(table)
-        self.cases, self.outcomes = cases, outcomes
+        conditions.tree.check_table(table)
+        self.cases, self.conditions = cases, conditions
         with nogil:
-            self.cells.resize(outcomes.scales.size())
-            self.stored.resize(outcomes.outcomes.size())
-            self.uses_left.resize(outcomes.outcomes.size())
-            self.holders.resize(outcomes.outcomes.size())
-            for number in outcomes.of_node:
+            self.case_bins.resize(conditions.features.size())
+            self.stored.resize(conditions.distinct.size())
+            self.uses_left.resize(conditions.distinct.size())
+            self.n_holders.resize(conditions.distinct.size())
+            for number in conditions.of_node:
                 if number >= 0:
                     self.uses_left[number] += 1
-            for number in range(<int32_t>outcomes.scales.size()):
-                self._read_cells(table, number)
+            for number in range(<int32_t>conditions.features.size()):
+                self._bin_cases(table, number)
 
-    cdef int _read_cells(self, Table table, int32_t number) except -1 nogil:
-        cdef Scale* scale = &self.outcomes.scales[number]
-        cdef ColumnData column = table.columns[scale.feature]
-        cdef Cells* cells = &self.cells[number]
+    cdef int _bin_cases(self, Table table, int32_t number) except -1 nogil:
+        """Find each case's bin for the feature in this slot, and the spans of bins.
+
+        The last word is filled up with copies of the last case.
+        """
+        cdef FeatureBins* bins = &self.conditions.features[number]
+        cdef ColumnData column = table.columns[bins.feature]
+        cdef CaseBins* case_bins = &self.case_bins[number]
         cdef const int32_t* rows = self.cases.rows.data()
         cdef int32_t word, index, last = self.cases.count - 1
         cdef double values[64]
         cdef int32_t* found
-        cdef Extent extent
-        cells.of_case.resize(64 * <size_t>self.cases.n_words)
+        cdef BinSpan span
+        case_bins.of_case.resize(64 * <size_t>self.cases.n_words)
         for word in range(self.cases.n_words):
             for index in range(64):
                 values[index] = value_at(&column, rows[min(64 * word + index, last)])
-            found = &cells.of_case[64 * word]
-            find_cells(scale, False, values, 64, found)
-            extent = Extent(found[0], found[0])
+            found = &case_bins.of_case[64 * word]
+            find_bins(bins, False, values, 64, found)
+            span = BinSpan(found[0], found[0])
             for index in range(64):
-                widen(&extent, Extent(found[index], found[index]))
-            cells.of_word.push_back(extent)
+                extend_span(&span, BinSpan(found[index], found[index]))
+            case_bins.of_word.push_back(span)
             if word % 64 == 0:
-                cells.of_summary.push_back(extent)
-            widen(&cells.of_summary.back(), extent)
+                case_bins.of_summary.push_back(span)
+            extend_span(&case_bins.of_summary.back(), span)
         return poll(&self.work, 8 * <int64_t>self.cases.count)
 
     cdef void _add_word(
         self, uint64_t* words, int32_t word, uint64_t bits
     ) noexcept nogil:
-        cdef uint64_t* summaries = words + self.cases.n_words + (word >> 6)
+        """Add cases to one word of a cover, and update its summaries."""
+        cdef uint64_t* some_meet = words + self.cases.n_words + (word >> 6)
+        cdef uint64_t* some_fail = some_meet + self.cases.n_summaries
         words[word] |= bits
-        summaries[0] |= bit(word & 63) * (bits != 0)
-        summaries[self.cases.n_summaries] &= ~(bit(word & 63) * (~words[word] == 0))
+        some_meet[0] |= bit(word & 63) * (bits != 0)
+        some_fail[0] &= ~(bit(word & 63) * (~words[word] == 0))
 
     cdef void _add_range(
-        self, uint64_t* words, Cells* cells, int32_t first, int32_t stop
+        self, uint64_t* words, CaseBins* case_bins, int32_t first, int32_t stop
     ) noexcept nogil:
+        """Add to a cover the cases whose bins lie from `first` up to `stop`."""
         cdef int32_t start, word
-        cdef Extent extent
+        cdef uint64_t bits
+        cdef BinSpan span
         for start in range(0, self.cases.n_words, 64):
-            if not overlaps(cells.of_summary[start >> 6], first, stop):
+            if not overlaps(case_bins.of_summary[start >> 6], first, stop):
                 continue
             for word in range(start, min(start + 64, self.cases.n_words)):
-                extent = cells.of_word[word]
-                if first <= extent.lowest and extent.highest < stop:
+                span = case_bins.of_word[word]
+                if first <= span.lowest and span.highest < stop:
                     self._add_word(words, word, ~<uint64_t>0)
-                elif overlaps(extent, first, stop):
-                    self._add_word(
-                        words, word, bits_within(&cells.of_case[64 * word], first, stop)
-                    )
+                elif overlaps(span, first, stop):
+                    bits = bits_within(&case_bins.of_case[64 * word], first, stop)
+                    self._add_word(words, word, bits)
 
     cdef int _build(self, int32_t number) except -1 nogil:
-        cdef Outcome* outcome = &self.outcomes.outcomes[number]
-        cdef Cells* cells = &self.cells[outcome.scale]
+        """Make and store the cover of a condition."""
+        cdef Condition* condition = &self.conditions.distinct[number]
+        cdef CaseBins* case_bins = &self.case_bins[condition.slot]
         cdef int32_t n_words = self.cases.n_words, n_summaries = self.cases.n_summaries
         cdef vector[uint64_t]* stored = &self.stored[number]
         if self.spare.empty():
@@ -200,43 +218,46 @@ cdef class Covers:
             self.spare.pop_back()
         self.n_stored += n_words
 
-        cdef const int32_t* bounds = outcome.bounds.data()
-        cdef int32_t n_bounds = outcome.bounds.size(), index, cell, word
+        cdef const int32_t* bounds = condition.bounds.data()
+        cdef int32_t n_bounds = condition.bounds.size(), index, bin_index, word
         cdef vector[uint8_t] meets
         cdef uint64_t bits
         if n_bounds <= 2 * MAX_RANGES_COMPARED:
             for index in range(0, n_bounds, 2):
-                self._add_range(stored.data(), cells, bounds[index], bounds[index + 1])
+                self._add_range(
+                    stored.data(), case_bins, bounds[index], bounds[index + 1]
+                )
         else:
-            meets.resize(count_cells(&self.outcomes.scales[outcome.scale]))
+            meets.resize(count_bins(&self.conditions.features[condition.slot]))
             for index in range(0, n_bounds, 2):
-                for cell in range(bounds[index], bounds[index + 1]):
-                    meets[cell] = True
+                for bin_index in range(bounds[index], bounds[index + 1]):
+                    meets[bin_index] = True
             for word in range(n_words):
                 bits = 0
                 for index in range(64):
-                    bits |= bit(index) * meets[cells.of_case[64 * word + index]]
+                    bits |= bit(index) * meets[case_bins.of_case[64 * word + index]]
                 self._add_word(stored.data(), word, bits)
         return poll(&self.work, 16 * <int64_t>n_words)
 
     cdef int acquire(self, int32_t node, Cover* cover) except -1 nogil:
         """Point to a node's cover. Bits past the last case mean nothing."""
-        cdef int32_t number = self.outcomes.of_node[node]
+        cdef int32_t number = self.conditions.of_node[node]
         if self.stored[number].empty():
             self._build(number)
-        self.holders[number] += 1
+        self.n_holders[number] += 1
         cover.words = self.stored[number].data()
         cover.some_meet = cover.words + self.cases.n_words
         cover.some_fail = cover.some_meet + self.cases.n_summaries
         return 0
 
     cdef int release(self, int32_t node) except -1 nogil:
-        cdef int32_t number = self.outcomes.of_node[node], index
+        """End a use of a node's cover. Recycle it if it is not worth keeping."""
+        cdef int32_t number = self.conditions.of_node[node], index
         self.uses_left[number] -= 1
-        self.holders[number] -= 1
-        if self.holders[number]:
+        self.n_holders[number] -= 1
+        if self.n_holders[number]:
             return 0
-        if self.uses_left[number] and self.n_stored <= WORDS_KEPT:
+        if self.uses_left[number] and self.n_stored <= MAX_WORDS_KEPT:
             return 0
         # Only the words in use are cleared, so a small cover costs little.
         cdef uint64_t* words = self.stored[number].data()

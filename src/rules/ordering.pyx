@@ -1,14 +1,19 @@
-"""Puts the chosen rules in order, finds the default class, and sifts the list."""
+"""Puts the chosen rules in order, finds the default class, and drops harmful rules.
+
+A rule's *place* is its position in the list. The places of the rules that cover case i
+are `places[starts[i]:starts[i + 1]]`, ascending.
+"""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.rules.bits cimport take_bit
-from sklearn_c45._kernels.rules.covers cimport Cases
 from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.rules.bits cimport take_bit
+from sklearn_c45._kernels.rules.covers cimport OrderedCases
 from sklearn_c45._kernels.rules.pool cimport Pool, Word
 
 
@@ -17,7 +22,7 @@ cdef class RuleList:
     """Some of a pool's rules in order, and the places of those that cover each case."""
 
     cdef Pool pool
-    cdef Cases cases
+    cdef OrderedCases cases
     cdef vector[int32_t] rules, labels  # by place
     cdef vector[int64_t] starts  # by case
     cdef vector[int32_t] places
@@ -26,6 +31,7 @@ cdef class RuleList:
     cdef int64_t work
 
     def __cinit__(self, Pool pool not None, const int32_t[::1] rules not None):
+        """List the rules that cover each case, by a counting sort."""
         cdef int32_t place, case
         pool.check_rules(rules)
         self.pool, self.cases = pool, pool.cases
@@ -49,6 +55,7 @@ cdef class RuleList:
                     self.starts[case + 1] += 1
 
     cdef int _list_covered(self, int32_t place) except -1 nogil:
+        """Fill `covered` with the cases of the rule at a place."""
         cdef Word word
         self.covered.clear()
         for word in self.pool.rules[self.rules[place]].words:
@@ -56,38 +63,45 @@ cdef class RuleList:
                 self.covered.push_back(64 * word.index + take_bit(&word.bits))
         return poll(&self.work, 4 * self.covered.size() + self.rules.size())
 
-    cdef void _charge(self, int32_t case, double sign, double* wrong) noexcept nogil:
+    cdef void _add_false_positives(
+        self, int32_t case, double sign, double* false_positives
+    ) noexcept nogil:
         """Add a case's weight, once, to each other class that has a rule for it."""
         cdef int32_t label, previous = -1
         cdef int64_t index
         for index in range(self.starts[case], self.starts[case + 1]):
             label = self.labels[self.places[index]]
             if label != previous and label != self.cases.labels[case]:
-                wrong[label] += sign * self.cases.weights[case]
+                false_positives[label] += sign * self.cases.weights[case]
             previous = label
 
     def order_classes(self):
-        """Return the place of each class, given rules in order of class."""
+        """Return the rank of each class, given rules in order of class.
+
+        As in C4.5rules, the next class is always the one whose rules make the fewest
+        false positives among the cases that earlier classes leave uncovered.
+        """
         cdef int32_t n_classes = self.cases.class_weights.size()
         cdef int32_t[::1] ranks = np.zeros(n_classes, np.int32)
-        cdef double[::1] wrong = np.zeros(n_classes)
-        cdef vector[uint8_t] taken
+        cdef double[::1] false_positives = np.zeros(n_classes)
+        cdef vector[uint8_t] is_covered
         cdef vector[int32_t] waiting  # the first place of each class
         cdef int32_t place, case, label, rank = 0, n_rules = self.rules.size()
         cdef size_t index, best
+        cdef double fewest
         with nogil:
-            taken.resize(self.cases.count)
+            is_covered.resize(self.cases.count)
             for case in range(self.cases.count):
-                self._charge(case, 1, &wrong[0])
+                self._add_false_positives(case, 1, &false_positives[0])
             for place in range(n_rules):
                 if not place or self.labels[place] != self.labels[place - 1]:
                     waiting.push_back(place)
             while not waiting.empty():
-                best = 0
+                best, fewest = 0, INFINITY
                 for index in range(waiting.size()):
                     label = self.labels[waiting[index]]
-                    if wrong[label] < wrong[self.labels[waiting[best]]]:
-                        best = index
+                    if false_positives[label] < fewest:
+                        best, fewest = index, false_positives[label]
                 place = waiting[best]
                 waiting.erase(waiting.begin() + best)
                 label = self.labels[place]
@@ -96,9 +110,9 @@ cdef class RuleList:
                 while place < n_rules and self.labels[place] == label:
                     self._list_covered(place)
                     for case in self.covered:
-                        if not taken[case]:
-                            taken[case] = True
-                            self._charge(case, -1, &wrong[0])
+                        if not is_covered[case]:
+                            is_covered[case] = True
+                            self._add_false_positives(case, -1, &false_positives[0])
                     place += 1
         return ranks.base
 
@@ -113,43 +127,50 @@ cdef class RuleList:
         return int(np.lexsort((-totals, -left.base))[0])
 
     cdef inline int64_t _skip_removed(self, int32_t case, int64_t index) noexcept nogil:
+        """Return the first index from this one on whose rule is still in the list."""
         while index < self.starts[case + 1] and self.removed[self.places[index]]:
             index += 1
         return index
 
-    cdef void _credit(
-        self, int32_t case, int32_t fallback, double sign, double* points
+    cdef void _add_advantage(
+        self, int32_t case, int32_t next_label, double sign, double* advantages
     ) noexcept nogil:
-        """Give a case's first rule the weight that it gains or loses on the next."""
+        """Add what a case's first rule gains or loses on it, against the next rule.
+
+        `next_label` is the class that the case gets if no other rule covers it.
+        """
         cdef int64_t first = self._skip_removed(case, self.starts[case])
         if first == self.starts[case + 1]:
             return
         cdef int64_t second = self._skip_removed(case, first + 1)
         cdef int32_t place = self.places[first], label = self.cases.labels[case]
         if second < self.starts[case + 1]:
-            fallback = self.labels[self.places[second]]
-        points[place] += sign * self.cases.weights[case] * (
-            <int>(self.labels[place] == label) - <int>(fallback == label)
+            next_label = self.labels[self.places[second]]
+        advantages[place] += sign * self.cases.weights[case] * (
+            <int>(self.labels[place] == label) - <int>(next_label == label)
         )
 
     def sift(self, int32_t default_class):
-        """Remove the rules that do harm, first first; return a mask of the others."""
-        cdef vector[double] points
+        """Remove the rules without which the list errs less; return a mask of the rest.
+
+        The earliest such rule goes first, and then all are judged again.
+        """
+        cdef vector[double] advantages
         cdef int32_t case, place = 0
         with nogil:
-            points.resize(self.rules.size())
+            advantages.resize(self.rules.size())
             for case in range(self.cases.count):
-                self._credit(case, default_class, 1, points.data())
+                self._add_advantage(case, default_class, 1, advantages.data())
             while place < <int32_t>self.rules.size():
-                if points[place] >= 0:
+                if advantages[place] >= 0:
                     place += 1
                     continue
                 self._list_covered(place)
                 for case in self.covered:
-                    self._credit(case, default_class, -1, points.data())
+                    self._add_advantage(case, default_class, -1, advantages.data())
                 self.removed[place] = True
                 for case in self.covered:
-                    self._credit(case, default_class, 1, points.data())
+                    self._add_advantage(case, default_class, 1, advantages.data())
                 place = 0
         return ~np.array(self.removed, bool)
 

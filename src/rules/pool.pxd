@@ -1,7 +1,9 @@
+# The candidate rules of a tree, from which pool.pyx has dropped needless conditions.
+
 from libc.stdint cimport int32_t, uint64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.rules.covers cimport Cases
+from sklearn_c45._kernels.rules.covers cimport OrderedCases
 
 # Some of the 64 cases from 64 * index on.
 cdef struct Word:
@@ -11,13 +13,13 @@ cdef struct Word:
 cdef struct Rule:
     vector[int32_t] nodes  # its conditions, from the root down
     vector[Word] words  # the cases that it counts as covering
-    double cover, errors
+    double cover, errors  # the weight of all its cases, and of those of other classes
     double error_rate  # pessimistic
     int32_t label
 
 
 cdef class Pool:
-    cdef Cases cases
+    cdef OrderedCases cases
     cdef vector[Rule] rules
 
     cdef int check_rules(self, const int32_t[::1] numbers) except -1

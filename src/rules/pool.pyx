@@ -5,10 +5,10 @@ dropping it would add its near misses to the cover. After a drop, only the cases
 failed the dropped condition can become near misses, so only they are looked at.
 
 The lower bounds that a path puts on a feature form a *chain*, each implying those
-above it, and so do the upper bounds. Only the last two of a chain are *watched*: the
+above it, and so do the upper bounds. Only the last two of a chain are *active*: the
 others have no near misses, and the deeper condition wins a tie, so they cannot be
 dropped sooner. A path of thousands of tests then costs little more for each drop than a
-short one.
+short one. A condition that is in no chain is active until it is dropped.
 """
 
 cimport cython
@@ -19,25 +19,26 @@ from libcpp.set cimport set as ordered_set
 
 import numpy as np
 
-from sklearn_c45._kernels.rules.bits cimport bits_below, take_bit
-from sklearn_c45._kernels.basics.tolerances cimport at_least
-from sklearn_c45._kernels.rules.covers cimport Cover, Covers, of_class, weigh
-from sklearn_c45._kernels.pruning.estimates cimport Confidence, estimated_errors
 from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.rules.conditions cimport Outcomes
+from sklearn_c45._kernels.basics.tolerances cimport at_least
 from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
 from sklearn_c45._kernels.model.tree cimport LEAF, THRESHOLD, Node, Tree
+from sklearn_c45._kernels.pruning.estimates cimport Confidence, estimated_errors
+from sklearn_c45._kernels.rules.bits cimport bits_below, take_bit
+from sklearn_c45._kernels.rules.conditions cimport ConditionSet
+from sklearn_c45._kernels.rules.covers cimport Cover, Covers, of_class, weigh
 
 # A rule with a higher pessimistic error rate counts as covering nothing.
 cdef double USELESS_RATE = 0.7
+cdef uint64_t ALL_BITS = ~<uint64_t>0
 
-cdef struct Step:
+cdef struct PathCondition:
     Cover cover
     int32_t node
     int32_t chain  # -1 if it is in none
-    int32_t looser  # the depth of the step before it in its chain, or -1
+    int32_t looser  # the depth of the condition before it in its chain, or -1
 
-cdef struct Watch:
+cdef struct ActiveCondition:
     Cover cover
     double cover_added, errors_added  # by its near misses
     int32_t depth
@@ -48,10 +49,10 @@ cdef class Pool:
     """The distinct rules that the paths of a tree give, from left to right."""
 
     def __cinit__(self, Tree tree not None, WeightedDataset data not None, confidence):
-        self.cases = Cases(tree, data)
+        self.cases = OrderedCases(tree, data)
         cdef Simplifier simplifier = Simplifier(self, tree, confidence)
         with nogil:
-            simplifier.walk()
+            simplifier.simplify_paths()
 
     cdef int check_rules(self, const int32_t[::1] numbers) except -1:
         cdef Py_ssize_t position
@@ -79,33 +80,43 @@ cdef class Pool:
 
 @cython.final
 cdef class Simplifier:
+    """Adds the simplified rule of each path to a pool."""
+
     cdef Pool pool
-    cdef Cases cases
+    cdef OrderedCases cases
     cdef Tree tree
     cdef Covers covers
     cdef Confidence confidence
-    cdef vector[Step] path
-    cdef vector[int32_t] tightest  # by chain: the depth of its last step, or -1
-    cdef vector[int32_t] dormant  # by chain: the deepest step not yet watched, or -1
-    cdef vector[Watch] watches
-    cdef vector[uint64_t] once, twice  # summaries of the words that wholly fail
-    cdef vector[int32_t] candidates
-    cdef vector[uint64_t] near, far  # by candidate: cases that fail once, and twice
-    cdef ordered_set[vector[int32_t]] seen
+    cdef vector[PathCondition] path
+    cdef vector[int32_t] tightest  # by chain: its last condition's depth, or -1
+    cdef vector[int32_t] next_inactive  # by chain: the next depth to activate, or -1
+    cdef vector[ActiveCondition] active
+    # A bit for each word: all its cases fail one active condition, or two.
+    cdef vector[uint64_t] empty_once, empty_twice
+    cdef vector[int32_t] words_to_test
+    # For each of those words: the cases that fail at least one condition, or two.
+    cdef vector[uint64_t] fail_once, fail_twice
+    cdef ordered_set[vector[int32_t]] seen  # the conditions and class of each rule
+    # Of the current rule:
     cdef int32_t label
-    cdef double cover, errors, baseline
+    cdef double cover, errors
+    cdef double default_rate  # the error rate of predicting its class for every case
     cdef int64_t work
 
     def __cinit__(self, Pool pool, Tree tree, Confidence confidence):
         self.pool, self.cases, self.tree = pool, pool.cases, tree
         self.confidence = confidence
         reached = np.flatnonzero(tree.weighted_n_node_samples)[1:].astype(np.int32)
-        outcomes = Outcomes(tree, reached, self.cases.data.n_categories)
-        self.covers = Covers(self.cases, outcomes)
+        conditions = ConditionSet(tree, reached, self.cases.data.n_categories)
+        self.covers = Covers(self.cases, conditions)
         self.tightest.resize(2 * <size_t>tree.n_features, -1)
-        self.dormant.resize(2 * <size_t>tree.n_features)
+        self.next_inactive.resize(2 * <size_t>tree.n_features)
 
-    cdef int walk(self) except -1 nogil:
+    cdef int simplify_paths(self) except -1 nogil:
+        """Go through the tree depth first, and simplify the path to each leaf.
+
+        Branches with less than one case are skipped.
+        """
         cdef int32_t parent = 0, child = self.tree.nodes[0].first_child
         cdef const Node* node
         while True:
@@ -126,193 +137,207 @@ cdef class Simplifier:
                 parent = 0 if self.path.empty() else self.path.back().node
 
     cdef int _enter(self, const Node* test, int32_t child) except -1 nogil:
-        cdef Step step
+        """Append to the path the condition that leads to a child."""
+        cdef PathCondition condition
         cdef int32_t branch = child - test.first_child
-        step.node, step.chain, step.looser = child, -1, -1
-        self.covers.acquire(child, &step.cover)
+        condition.node, condition.chain, condition.looser = child, -1, -1
+        self.covers.acquire(child, &condition.cover)
         if test.kind == THRESHOLD and branch < 2:
-            step.chain = 2 * test.feature + branch
-            step.looser = self.tightest[step.chain]
-            self.tightest[step.chain] = self.path.size()
-        self.path.push_back(step)
+            condition.chain = 2 * test.feature + branch
+            condition.looser = self.tightest[condition.chain]
+            self.tightest[condition.chain] = self.path.size()
+        self.path.push_back(condition)
         return 0
 
     cdef int _leave(self) except -1 nogil:
-        cdef Step step = self.path.back()
+        """Remove the path's last condition."""
+        cdef PathCondition condition = self.path.back()
         self.path.pop_back()
-        self.covers.release(step.node)
-        if step.chain >= 0:
-            self.tightest[step.chain] = step.looser
+        self.covers.release(condition.node)
+        if condition.chain >= 0:
+            self.tightest[condition.chain] = condition.looser
         return 0
 
-    cdef int _watch(self, int32_t depth) except -1 nogil:
-        cdef const Step* step = &self.path[depth]
-        self.watches.push_back(Watch(step.cover, 0.0, 0.0, depth))
-        if step.chain >= 0:
-            self.dormant[step.chain] = step.looser
+    cdef int _activate(self, int32_t depth) except -1 nogil:
+        """Make the path's condition at this depth active, with no near misses yet."""
+        cdef const PathCondition* condition = &self.path[depth]
+        self.active.push_back(ActiveCondition(condition.cover, 0.0, 0.0, depth))
+        if condition.chain >= 0:
+            self.next_inactive[condition.chain] = condition.looser
         return 0
 
     cdef int _simplify(self, int32_t label) except -1 nogil:
+        """Drop conditions from the path's rule while that helps, then pool it."""
         cdef int32_t depth, chain, weakest
-        cdef Watch dropped
+        cdef ActiveCondition dropped
         self.label, self.cover, self.errors = label, 0.0, 0.0
-        self.baseline = 1 - (self.cases.class_weights[label] + 1) / (
+        self.default_rate = 1 - (self.cases.class_weights[label] + 1) / (
             self.cases.weight + 2
         )
-        self.watches.clear()
+        self.active.clear()
         for depth in range(<int32_t>self.path.size()):
             chain = self.path[depth].chain
             if chain < 0 or self.tightest[chain] == depth:
-                self._watch(depth)
+                self._activate(depth)
                 if self.path[depth].looser >= 0:
-                    self._watch(self.path[depth].looser)
-        self._count(NULL)
+                    self._activate(self.path[depth].looser)
+        self._count_near_misses(NULL)
         while True:
-            weakest = self._weakest()
+            weakest = self._choose_drop()
             if weakest < 0:
-                return self._keep()
-            dropped = self.watches[weakest]
-            self.watches[weakest] = self.watches.back()
-            self.watches.pop_back()
-            if self.watches.empty():
+                return self._add_to_pool()
+            dropped = self.active[weakest]
+            self.active[weakest] = self.active.back()
+            self.active.pop_back()
+            if self.active.empty():
                 return 0
             chain = self.path[dropped.depth].chain
-            if chain >= 0 and self.dormant[chain] >= 0:
-                self._watch(self.dormant[chain])
+            if chain >= 0 and self.next_inactive[chain] >= 0:
+                self._activate(self.next_inactive[chain])
             self.cover += dropped.cover_added
             self.errors += dropped.errors_added
-            self._count(&dropped.cover)
+            self._count_near_misses(&dropped.cover)
 
     cdef double _error_rate(self, double cover, double errors) noexcept nogil:
+        """Return the pessimistic error rate of a rule."""
         if cover == 0:
-            return self.baseline
+            return self.default_rate
         return estimated_errors(&self.confidence, cover, errors) / cover
 
-    cdef int32_t _weakest(self) noexcept nogil:
-        """Return the watch whose condition should be dropped, or -1."""
+    cdef int32_t _choose_drop(self) noexcept nogil:
+        """Return the position of the active condition to drop, or -1.
+
+        It is the one without which the pessimistic error rate is lowest. It is dropped
+        if that rate is no higher than now, or if some drop would not raise the observed
+        one.
+        """
         cdef double own_rate = self._error_rate(self.cover, self.errors)
         cdef double observed = self.errors / self.cover if self.cover else 0.0
         cdef double cover, errors, rate, lowest = INFINITY
         cdef int32_t index, weakest = -1, deepest = -1
         cdef bint drops = False
-        cdef const Watch* watch
-        for index in range(<int32_t>self.watches.size()):
-            watch, rate = &self.watches[index], own_rate
-            if watch.cover_added:
-                cover = self.cover + watch.cover_added
-                errors = self.errors + watch.errors_added
+        cdef const ActiveCondition* condition
+        for index in range(<int32_t>self.active.size()):
+            condition, rate = &self.active[index], own_rate
+            if condition.cover_added:
+                cover = self.cover + condition.cover_added
+                errors = self.errors + condition.errors_added
                 rate = self._error_rate(cover, errors)
                 drops |= errors / cover <= observed
-            if rate < lowest or rate == lowest and watch.depth > deepest:
-                lowest, weakest, deepest = rate, index, watch.depth
+            if rate < lowest or (rate == lowest and condition.depth > deepest):
+                lowest, weakest, deepest = rate, index, condition.depth
         return weakest if drops or lowest <= own_rate else -1
 
-    cdef int _find_candidates(self, const Cover* dropped, bint exact) except -1 nogil:
-        """List the words that may hold near misses, or if exact, covered cases."""
+    cdef int _find_words(self, const Cover* dropped, bint covered_only) except -1 nogil:
+        """List the words that may hold near misses, or else only covered cases.
+
+        After a drop, these are only words in which some case failed `dropped`.
+        """
         cdef int32_t n_summaries = self.cases.n_summaries, index
-        self.once.assign(n_summaries, 0)
-        self.twice.assign(n_summaries, 0)
-        cdef uint64_t* once = self.once.data()
-        cdef uint64_t* twice = self.twice.data()
+        self.empty_once.assign(n_summaries, 0)
+        self.empty_twice.assign(n_summaries, 0)
+        cdef uint64_t* empty_once = self.empty_once.data()
+        cdef uint64_t* empty_twice = self.empty_twice.data()
         cdef const uint64_t* some_meet
         cdef uint64_t left
         cdef size_t position
-        for position in range(self.watches.size()):
-            some_meet = self.watches[position].cover.some_meet
+        for position in range(self.active.size()):
+            some_meet = self.active[position].cover.some_meet
             for index in range(n_summaries):
-                twice[index] |= once[index] & ~some_meet[index]
-                once[index] |= ~some_meet[index]
-        twice[n_summaries - 1] |= ~bits_below(
+                empty_twice[index] |= empty_once[index] & ~some_meet[index]
+                empty_once[index] |= ~some_meet[index]
+        empty_twice[n_summaries - 1] |= ~bits_below(
             self.cases.n_words - 64 * (n_summaries - 1)
         )
-        self.candidates.clear()
+        self.words_to_test.clear()
         for index in range(n_summaries):
-            left = ~(once[index] if exact else twice[index])
+            left = ~(empty_once[index] if covered_only else empty_twice[index])
             if dropped:
                 left &= dropped.some_fail[index]
             while left:
-                self.candidates.push_back(64 * index + take_bit(&left))
+                self.words_to_test.push_back(64 * index + take_bit(&left))
         return poll(
             &self.work,
-            self.watches.size() * (8 + n_summaries + self.candidates.size()),
+            self.active.size() * (8 + n_summaries + self.words_to_test.size()),
         )
 
-    cdef int _test_candidates(self, const Cover* dropped) except -1 nogil:
-        """Mark the cases that fail at least once, and at least twice.
+    cdef int _mark_failures(self, const Cover* dropped) except -1 nogil:
+        """Fill `fail_once` and `fail_twice` for the listed words.
 
-        Those that met a dropped condition were counted before, and are marked as both.
+        Cases that met a dropped condition were counted before, and are marked in both.
         """
-        cdef int32_t count = self.candidates.size(), index
-        cdef const int32_t* candidates = self.candidates.data()
-        self.near.assign(count, 0)
-        self.far.assign(count, 0)
-        cdef uint64_t* near = self.near.data()
-        cdef uint64_t* far = self.far.data()
+        cdef int32_t count = self.words_to_test.size(), index
+        cdef const int32_t* words_to_test = self.words_to_test.data()
+        self.fail_once.assign(count, 0)
+        self.fail_twice.assign(count, 0)
+        cdef uint64_t* fail_once = self.fail_once.data()
+        cdef uint64_t* fail_twice = self.fail_twice.data()
         cdef const uint64_t* words
         cdef uint64_t fails
         cdef size_t position
         if dropped:
             for index in range(count):
-                near[index] = far[index] = dropped.words[candidates[index]]
-        if count:
-            fails = ~bits_below(self.cases.count - 64 * candidates[count - 1])
-            near[count - 1] |= fails
-            far[count - 1] |= fails
-        for position in range(self.watches.size()):
-            words = self.watches[position].cover.words
+                fail_once[index] = dropped.words[words_to_test[index]]
+                fail_twice[index] = fail_once[index]
+        if count:  # The bits past the last case count as failures.
+            fails = ~bits_below(self.cases.count - 64 * words_to_test[count - 1])
+            fail_once[count - 1] |= fails
+            fail_twice[count - 1] |= fails
+        for position in range(self.active.size()):
+            words = self.active[position].cover.words
             for index in range(count):
-                fails = ~words[candidates[index]]
-                far[index] |= near[index] & fails
-                near[index] |= fails
+                fails = ~words[words_to_test[index]]
+                fail_twice[index] |= fail_once[index] & fails
+                fail_once[index] |= fails
         return 0
 
-    cdef int _count(self, const Cover* dropped) except -1 nogil:
+    cdef int _count_near_misses(self, const Cover* dropped) except -1 nogil:
         """Count a new rule's cover and near misses, or the near misses after a drop."""
-        cdef bint alone = self.watches.size() == 1
-        self._find_candidates(dropped, alone)
-        self._test_candidates(dropped)
+        cdef bint alone = self.active.size() == 1
+        self._find_words(dropped, alone)
+        self._mark_failures(dropped)
         cdef int32_t word
         cdef uint64_t misses, bits, wrong
         cdef size_t index
-        cdef Watch* watch
-        for index in range(self.candidates.size()):
-            if not ~self.far[index]:
+        cdef ActiveCondition* condition
+        for index in range(self.words_to_test.size()):
+            if self.fail_twice[index] == ALL_BITS:
                 continue
-            word = self.candidates[index]
+            word = self.words_to_test[index]
             wrong = ~of_class(self.cases, word, self.label)
-            bits = ~self.near[index]
+            bits = ~self.fail_once[index]
             if bits and not dropped:
                 self.cover += weigh(self.cases, word, bits)
                 self.errors += weigh(self.cases, word, bits & wrong)
-            misses = self.near[index] & ~self.far[index]
-            watch = self.watches.data()
-            while misses:
-                bits = misses & ~watch.cover.words[word]
+            misses = self.fail_once[index] & ~self.fail_twice[index]
+            condition = self.active.data()
+            while misses:  # Each goes to the one condition that it fails.
+                bits = misses & ~condition.cover.words[word]
                 if bits:
                     misses ^= bits
-                    watch.cover_added += weigh(self.cases, word, bits)
-                    watch.errors_added += weigh(self.cases, word, bits & wrong)
-                watch += 1
+                    condition.cover_added += weigh(self.cases, word, bits)
+                    condition.errors_added += weigh(self.cases, word, bits & wrong)
+                condition += 1
         if alone:  # Every case that it does not cover is a near miss.
-            watch = self.watches.data()
-            watch.cover_added = self.cases.weight - self.cover
-            watch.errors_added = (
+            condition = self.active.data()
+            condition.cover_added = self.cases.weight - self.cover
+            condition.errors_added = (
                 self.cases.weight - self.cases.class_weights[self.label] - self.errors
             )
         return 0
 
-    cdef int _keep(self) except -1 nogil:
+    cdef int _add_to_pool(self) except -1 nogil:
         """Add the rule to the pool, unless it is poor or is there already."""
         cdef double rate = self._error_rate(self.cover, self.errors)
         cdef vector[int32_t] depths, key
         cdef size_t index
         cdef int32_t depth
-        if rate >= self.baseline:
+        if rate >= self.default_rate:
             return 0
-        for index in range(self.watches.size()):
-            depth = self.watches[index].depth
+        for index in range(self.active.size()):
+            depth = self.active[index].depth
             depths.push_back(depth)
-            key.push_back(self.covers.outcomes.of_node[self.path[depth].node])
+            key.push_back(self.covers.conditions.of_node[self.path[depth].node])
         sort(key.begin(), key.end())
         key.push_back(self.label)
         if not self.seen.insert(key).second:
@@ -326,11 +351,11 @@ cdef class Simplifier:
         for depth in depths:
             rule.nodes.push_back(self.path[depth].node)
         if rate <= USELESS_RATE:
-            self._find_candidates(NULL, True)
-            self._test_candidates(NULL)
-            for index in range(self.candidates.size()):
-                if ~self.near[index]:
+            self._find_words(NULL, True)
+            self._mark_failures(NULL)
+            for index in range(self.words_to_test.size()):
+                if self.fail_once[index] != ALL_BITS:
                     rule.words.push_back(
-                        Word(~self.near[index], self.candidates[index])
+                        Word(~self.fail_once[index], self.words_to_test[index])
                     )
         return 0

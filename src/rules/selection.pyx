@@ -1,8 +1,11 @@
 """Chooses the rules of one class that describe its cases in the fewest bits.
 
-Each rule keeps its *stake*: the weight whose cover would change if the rule were added
-or removed. A move is then scored without a look at the data, and making it touches only
-the rule's own atoms.
+A subset's *length* is the bits that state its rules, and those that mark its false
+positives and false negatives. A *move* adds or removes one rule.
+
+Each rule keeps its *delta*: the weight that the subset would newly cover, or cease to
+cover, by that rule's move. A move is then scored without a look at the data, and making
+it touches only the rule's own atoms (see atoms.pyx).
 """
 
 cimport cython
@@ -15,10 +18,10 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.rules.atoms cimport Atoms, Weights
-from sklearn_c45._kernels.rules.bits cimport lowest_bit
-from sklearn_c45._kernels.rules.covers cimport Cases
 from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.rules.atoms cimport Atoms, CoveredWeight
+from sklearn_c45._kernels.rules.bits cimport HASH_MULTIPLIER, lowest_bit
+from sklearn_c45._kernels.rules.covers cimport OrderedCases
 from sklearn_c45._kernels.rules.pool cimport Pool
 
 cpdef enum:
@@ -28,23 +31,27 @@ cpdef enum:
     MAX_MOVED_SINGLY = 2048
 
 cdef enum:
-    MOVES_FOR_EACH_MADE = 16
-    MEMO_BITS = 11
+    FOUND_PER_MOVE_MADE = 16
+    CACHE_BITS = 11
 
 cdef double IMPOSSIBLE = 1e6  # bits
+# As in C4.5rules, the bits of the rules count half, since features are often redundant.
+cdef double THEORY_WEIGHT = 0.5
+cdef double GOLDEN_FRACTION = 0.6180339887  # mixes two weights into one key
 
 cdef struct AtomState:
     int32_t n_chosen  # of the rules that cover it
     int32_t chosen_xor  # of their numbers, which names the rule if there is one
 
-cdef struct Memo:
-    Weights covered
+cdef struct CachedBits:
+    CoveredWeight covered
     double bits
 
 
 cdef inline double marking_cost(
     double cases, double marked, double expected
 ) noexcept nogil:
+    """Return the bits that mark some of the cases, if `expected` were expected."""
     if expected == 0:
         return 0.0 if marked == 0 else IMPOSSIBLE
     if expected >= cases:
@@ -53,7 +60,9 @@ cdef inline double marking_cost(
     return -marked * log2(share) - (cases - marked) * log2(1 - share)
 
 
-cdef inline void add(Weights* total, Weights part, double sign) noexcept nogil:
+cdef inline void add(
+    CoveredWeight* total, CoveredWeight part, double sign
+) noexcept nogil:
     total.right += sign * part.right
     total.wrong += sign * part.wrong
 
@@ -63,18 +72,18 @@ cdef class Selector:
     """Searches among subsets of a pool's rules, one class at a time."""
 
     cdef Pool pool
-    cdef Cases cases
+    cdef OrderedCases cases
     cdef int64_t work
     # Of the class:
     cdef int32_t label, n_rules
     cdef vector[double] costs, subset_costs  # by rule; by size of subset
     cdef Atoms atoms
-    cdef vector[Memo] memos
+    cdef vector[CachedBits] cache
     # Of the subset:
     cdef vector[uint8_t] chosen
-    cdef vector[AtomState] states
-    cdef vector[Weights] stakes
-    cdef Weights covered
+    cdef vector[AtomState] states  # by atom
+    cdef vector[CoveredWeight] deltas  # by rule
+    cdef CoveredWeight covered
     cdef double cost
     cdef int32_t size
 
@@ -114,23 +123,26 @@ cdef class Selector:
         return best.base.view(bool)
 
     cdef int _prepare(self, const int32_t* rules) except -1 nogil:
+        """Find the atoms of a class's rules, and reset what depends on the class."""
         cdef int32_t size
         self.atoms.find(rules, self.n_rules)
+        # The order of n rules is free, which saves log2(n!) bits.
         self.subset_costs.assign(1, 0.0)
         for size in range(1, self.n_rules + 2):
             self.subset_costs.push_back(self.subset_costs.back() - log2(size))
-        self.memos.assign(1 << MEMO_BITS, Memo(Weights(-1.0, -1.0), 0.0))
+        self.cache.assign(1 << CACHE_BITS, CachedBits(CoveredWeight(-1.0, -1.0), 0.0))
         return 0
 
     cdef int _start(self, const uint8_t* mask) except -1 nogil:
+        """Make the subset that of a mask, and compute its cover and all deltas."""
         cdef int32_t rule, number
         cdef int64_t index
         cdef AtomState* atom
         cdef const int64_t* starts = self.atoms.rule_starts.data()
         self.chosen.resize(self.n_rules)
-        self.stakes.assign(self.n_rules, Weights(0.0, 0.0))
+        self.deltas.assign(self.n_rules, CoveredWeight(0.0, 0.0))
         self.states.assign(self.atoms.weights.size(), AtomState(0, 0))
-        self.covered, self.cost, self.size = Weights(0.0, 0.0), 0.0, 0
+        self.covered, self.cost, self.size = CoveredWeight(0.0, 0.0), 0.0, 0
         for rule in range(self.n_rules):
             self.chosen[rule] = mask[rule] != 0
             if not mask[rule]:
@@ -146,100 +158,118 @@ cdef class Selector:
             if atom.n_chosen:
                 add(&self.covered, self.atoms.weights[number], 1)
             if atom.n_chosen < 2:
-                self._stake(number, 1)
+                self._update_deltas(number, 1)
         return poll(&self.work, self.atoms.of_rules.size())
 
-    cdef inline void _stake(self, int32_t atom, double sign) noexcept nogil:
-        """Add or take an atom's weight from the rules that can change its cover."""
-        cdef Weights weights = self.atoms.weights[atom]
-        cdef Weights* stakes = self.stakes.data()
+    cdef inline void _update_deltas(self, int32_t atom, double sign) noexcept nogil:
+        """Add a multiple of an atom's weight to the deltas that include it.
+
+        They are those of all its rules if none is chosen, or else of the chosen one.
+        """
+        cdef CoveredWeight weights = self.atoms.weights[atom]
+        cdef CoveredWeight* deltas = self.deltas.data()
         cdef int64_t index
         if self.states[atom].n_chosen:
-            add(&stakes[self.states[atom].chosen_xor], weights, sign)
+            add(&deltas[self.states[atom].chosen_xor], weights, sign)
             return
         for index in range(self.atoms.starts[atom], self.atoms.starts[atom + 1]):
-            add(&stakes[self.atoms.rules[index]], weights, sign)
+            add(&deltas[self.atoms.rules[index]], weights, sign)
 
     cdef int _flip(self, int32_t rule) except -1 nogil:
-        cdef bint leaves = self.chosen[rule]
-        cdef int32_t sign = 1 - 2 * leaves, number
-        cdef Weights stake = self.stakes[rule]
+        """Add a rule to the subset or remove it, and update the other rules' deltas."""
+        cdef bint is_removed = self.chosen[rule]
+        cdef int32_t sign = 1 - 2 * is_removed, number
+        cdef CoveredWeight delta = self.deltas[rule]
         cdef AtomState* atoms = self.states.data()
         cdef const int32_t* numbers = self.atoms.of_rules.data()
         cdef int64_t index, first = self.atoms.rule_starts[rule]
         cdef int64_t stop = self.atoms.rule_starts[rule + 1]
-        # The other rules' stakes are those of the subset without this one.
-        if leaves:
+        # The other rules' deltas are those of the subset without this one.
+        if is_removed:
             for index in range(first, stop):
                 number = numbers[index]
                 atoms[number].n_chosen -= 1
                 atoms[number].chosen_xor ^= rule
                 if atoms[number].n_chosen < 2:
-                    self._stake(number, 1)
+                    self._update_deltas(number, 1)
         else:
             for index in range(first, stop):
                 number = numbers[index]
                 if atoms[number].n_chosen < 2:
-                    self._stake(number, -1)
+                    self._update_deltas(number, -1)
                 atoms[number].n_chosen += 1
                 atoms[number].chosen_xor ^= rule
-        self.stakes[rule], self.chosen[rule] = stake, not leaves
-        add(&self.covered, stake, sign)
+        self.deltas[rule], self.chosen[rule] = delta, not is_removed
+        add(&self.covered, delta, sign)
         self.cost += sign * self.costs[rule]
         self.size += sign
         return poll(&self.work, 4 * (stop - first))
 
-    cdef inline double _exceptions(self, Weights covered) noexcept nogil:
-        """Return the bits that mark the false positives and the false negatives."""
-        cdef double mixed = covered.right + 0.6180339887 * covered.wrong
+    cdef inline double _exception_bits(self, CoveredWeight covered) noexcept nogil:
+        """Return the bits that mark the false positives and the false negatives.
+
+        Caching them makes fitting rules 1.2 times as fast on 100,000 noisy rows.
+        """
+        cdef double mixed = covered.right + GOLDEN_FRACTION * covered.wrong
         cdef uint64_t key
-        memcpy(&key, &mixed, 8)
-        cdef Memo* memo = &self.memos[key * 0x9E3779B97F4A7C15ULL >> (64 - MEMO_BITS)]
-        if memo.covered.right == covered.right and memo.covered.wrong == covered.wrong:
-            return memo.bits
+        memcpy(&key, &mixed, sizeof(key))
+        cdef CachedBits* cached = &self.cache[
+            (key * HASH_MULTIPLIER) >> (64 - CACHE_BITS)
+        ]
+        if (
+            cached.covered.right == covered.right
+            and cached.covered.wrong == covered.wrong
+        ):
+            return cached.bits
         cdef double inside = covered.right + covered.wrong
         cdef double outside = self.cases.weight - inside
         cdef double missed = self.cases.class_weights[self.label] - covered.right
         cdef double mean = (covered.wrong + missed) / 2
-        cdef bint most = inside > outside
-        memo.covered = covered
-        memo.bits = marking_cost(
-            inside, covered.wrong, mean if most else covered.wrong
-        ) + marking_cost(outside, missed, missed if most else mean)
-        return memo.bits
+        cdef bint covers_most = inside > outside
+        cached.covered = covered
+        cached.bits = marking_cost(
+            inside, covered.wrong, mean if covers_most else covered.wrong
+        ) + marking_cost(outside, missed, missed if covers_most else mean)
+        return cached.bits
 
     cdef inline double _length(
-        self, double cost, int32_t size, Weights covered
+        self, double cost, int32_t size, CoveredWeight covered
     ) noexcept nogil:
         """Return a subset's description length, less the part that all share."""
-        return (cost + self.subset_costs[size]) / 2 + self._exceptions(covered)
+        cdef double theory_bits = cost + self.subset_costs[size]
+        return THEORY_WEIGHT * theory_bits + self._exception_bits(covered)
 
     cdef inline double _length_now(self) noexcept nogil:
         return self._length(self.cost, self.size, self.covered)
 
     cdef inline double _length_after(self, int32_t rule) noexcept nogil:
+        """Return the length that the subset would have after a rule's move."""
         cdef int32_t sign = 1 - 2 * self.chosen[rule]
-        cdef Weights covered = self.covered
-        add(&covered, self.stakes[rule], sign)
+        cdef CoveredWeight covered = self.covered
+        add(&covered, self.deltas[rule], sign)
         return self._length(
             self.cost + sign * self.costs[rule], self.size + sign, covered
         )
 
     cdef int _try_all(self, uint8_t* best) except -1 nogil:
-        """Visit the subsets in Gray's order, where each is one move from the last."""
+        """Write the best of all subsets to `best`, which must start empty.
+
+        They are taken in Gray code order, in which each is one move from the last.
+        """
         cdef int32_t step, subset, best_subset = 0
         self._start(best)
         cdef double length, shortest = self._length_now()
         for step in range(1, 1 << self.n_rules):
             self._flip(lowest_bit(step))
             subset, length = step ^ (step >> 1), self._length_now()
-            if length < shortest or length == shortest and subset < best_subset:
+            if length < shortest or (length == shortest and subset < best_subset):
                 shortest, best_subset = length, subset
         for step in range(self.n_rules):
-            best[step] = best_subset >> step & 1
+            best[step] = (best_subset >> step) & 1
         return 0
 
     cdef int _search(self, const uint8_t[:, ::1] masks, uint8_t* best) except -1 nogil:
+        """Descend from each mask until no move helps; write the best end to `best`."""
         cdef double shortest = INFINITY
         cdef Py_ssize_t search
         for search in range(masks.shape[0]):
@@ -267,6 +297,7 @@ cdef class Selector:
         return best >= 0
 
     cdef int _move_several(self) except -1 nogil:
+        """Make the best few improving moves; tell if there were any."""
         cdef vector[pair[double, int32_t]] moves
         cdef double length, now = self._length_now()
         cdef int32_t rule
@@ -277,7 +308,7 @@ cdef class Selector:
                 moves.push_back(pair[double, int32_t](length, rule))
         if moves.empty():
             return False
-        cdef size_t count = 1 + moves.size() // MOVES_FOR_EACH_MADE
+        cdef size_t count = 1 + moves.size() // FOUND_PER_MOVE_MADE
         partial_sort(moves.begin(), moves.begin() + count, moves.end())
         for index in range(count):
             if self._length_after(moves[index].second) < self._length_now():
