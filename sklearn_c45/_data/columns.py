@@ -254,7 +254,7 @@ def _blank(raw: RawColumn, rows: NDArray[np.bool_]) -> RawColumn:
 
 
 def _as_categories(raw: RawColumn) -> CategoricalColumn:
-    """Return the cells with plain distinct values, which may now repeat."""
+    """Return the column with plain distinct values, which may now repeat."""
     if isinstance(raw, NumericColumn):
         codes, distinct = raw.factorize()
         if raw.kind is Kind.NUMBER:

@@ -137,7 +137,7 @@ def read_known(
 
 
 def measure(raw: CategoricalColumn) -> NumericColumn | None:
-    """Return the cells as numbers or as times of one kind, if that is all they hold."""
+    """Return the column as numbers or times of one kind, if that is all it holds."""
     types = set(map(type, raw.distinct))
     if str in types or types <= {bool, np.bool_}:
         return None
@@ -211,7 +211,7 @@ def plain(value: Any) -> Category:
 
 
 def unsupported(subject: str, found: str) -> TypeError:
-    """Return the error for cells that are not single values."""
+    """Return the error for a column whose entries are not single values."""
     return TypeError(
         f"Cannot use {subject}, which holds {found}. Each cell of the argument must be "
         "a string, a number, a boolean, a date, a time or missing."
