@@ -63,7 +63,7 @@ class Pruning:
     peakmem_fit = time_fit
 
 
-class GrownTree:
+class Growth:
     param_names = "rows", "option"
     params = [SMALL, LARGE], list(GROWTH)
 
