@@ -56,7 +56,7 @@ class ColumnScore:
     threshold : number, level, time or None
     branches : tuple of str
     reason : str
-        Why the column wins, loses or makes no offer.
+        Why the column wins, loses or has no test.
     """
 
     feature: str
@@ -82,8 +82,8 @@ class SplitScores:
     impurity : float
         The entropy of their classes in bits, or their Gini impurity.
     mean_gain : float
-        The mean over the offers, which a column must reach (less 0.001) to win by gain
-        ratio. Columns of many categories are as a rule left out of it.
+        The mean over the columns' tests, which one must reach (less 0.001) to win by
+        gain ratio. Columns of many categories are as a rule left out of it.
     winner : str or None
         The column that these scores choose, or None if they make a leaf.
     reason : str
@@ -218,11 +218,11 @@ def split_scores(
     class_weights = np.bincount(training.labels, weights, n_classes).astype(np.float64)
     n_features = model.n_features_in_
     settings = growth_settings(model, data) | {"max_features": n_features}
-    node_scores = score_columns(data, weights, settings)
+    node_scores = score_columns(data, weights, model.tree_.depth[node], settings)
 
-    limit = limit_reached(model, settings, node, class_weights)
+    limit = limit_reached(model, node_scores)
     own_rows = _are_own_rows(model, node, class_weights)
-    best = node_scores["best"] if node_scores["splits"] and not limit else None
+    best = node_scores["best"] if node_scores["is_split"] and not limit else None
     mean_gain = node_scores["mean_gain"]
     impurity = impurity_of(class_weights.tolist(), model.criterion)
     heading = _heading(model, node, class_weights, wording)
@@ -331,22 +331,22 @@ def _column_score(
     stopped: bool,
     wording: Wording,
 ) -> ColumnScore:
-    name, offer = wording.feature_names[feature], node_scores["offers"].get(feature)
+    name, split = wording.feature_names[feature], node_scores["splits"].get(feature)
     reason = "not considered"
     if not stopped:
         reason = column_verdict(model, node_scores, feature, wording)
-    if offer is None:
+    if split is None:
         return ColumnScore(name, reason=reason)
     conditions = branch_conditions(node_scores["tests"], wording.schema, feature)
-    threshold, information = conditions[0].high, offer["split_information"]
+    threshold, information = conditions[0].high, split["split_information"]
     decode = wording.schema.columns[feature].decode
     return ColumnScore(
         name,
-        offer["gain"] + offer["cost"],
-        offer["cost"],
-        offer["gain"],
+        split["gain"] + split["cost"],
+        split["cost"],
+        split["gain"],
         information,
-        offer["gain"] / information if information > 0 else math.nan,
+        split["gain"] / information if information > 0 else math.nan,
         None if threshold is None else decode(threshold),
         tuple(Text(wording.predicate(condition)) for condition in conditions),
         reason,

@@ -1,12 +1,11 @@
 """Puts into words why a column won or lost at a node, and what became of the node.
 
-The grower's chooser has made every decision; nothing here scores a test.
+The grower's Splitter has made every decision; nothing here scores a test.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._classifier import C45Classifier
 from .._describing.conditions import Wording, branch_conditions
@@ -22,29 +21,29 @@ if TYPE_CHECKING:
 def column_verdict(
     model: C45Classifier, node_scores: "NodeScores", feature: int, wording: Wording
 ) -> str:
-    """Return why a column wins, loses or makes no offer."""
-    offer, best = node_scores["offers"].get(feature), node_scores["best"]
-    if offer is None:
-        return f"no offer: {_why_no_test(model, node_scores, feature)}"
-    if not offer["stands"]:
-        if offer["gain"] + offer["cost"] <= model.tree_.tolerance:
-            return "no offer: no gain"
+    """Return why a column wins, loses or has no test."""
+    split, best = node_scores["splits"].get(feature), node_scores["best"]
+    if split is None:
+        return f"no test: {_why_no_test(model, node_scores, feature)}"
+    if not split["is_valid"]:
+        if split["gain"] + split["cost"] <= model.tree_.tolerance:
+            return "no test: no gain"
         if model._schema.n_categories[feature] >= 0:
-            return "no offer: no more gain than so many categories have by chance"
-        return "no offer: the threshold costs all its gain"
-    if not offer["eligible"]:
+            return "no test: no more gain than so many categories have by chance"
+        return "no test: the threshold costs all its gain"
+    if not split["is_eligible"]:
         if np.isinf(node_scores["least_gain"]):
-            return "loses: only columns with very many categories make offers"
-        if offer["gain"] < node_scores["least_gain"]:
+            return "loses: only columns with very many categories have tests"
+        if split["gain"] < node_scores["least_gain"]:
             return "loses: gain below the mean"
         return "loses: almost no split information"
     assert best is not None
     measure = _measure(model)
     if feature == best:
-        if node_scores["splits"]:
+        if node_scores["is_split"]:
             return f"wins: highest {measure}"
         return f"highest {measure}, but too little"
-    lead = _score(model, node_scores["offers"][best]) - _score(model, offer)
+    lead = _score(model, node_scores["splits"][best]) - _score(model, split)
     if lead <= model.tree_.tolerance:
         return f"loses: ties with {wording.feature(best)}, which comes first"
     return f"loses: lower {measure}"
@@ -54,9 +53,9 @@ def _measure(model: C45Classifier) -> str:
     return "gain ratio" if model.criterion == "gain_ratio" else "gain"
 
 
-def _score(model: C45Classifier, offer: "Split") -> float:
+def _score(model: C45Classifier, split: "Split") -> float:
     by_ratio = model.criterion == "gain_ratio"
-    return offer["gain"] / (offer["split_information"] if by_ratio else 1.0)
+    return split["gain"] / (split["split_information"] if by_ratio else 1.0)
 
 
 def _why_no_test(model: C45Classifier, node_scores: "NodeScores", feature: int) -> str:
@@ -70,29 +69,20 @@ def _why_no_test(model: C45Classifier, node_scores: "NodeScores", feature: int) 
     return f"fewer than two branches would have {least}"
 
 
-def limit_reached(
-    model: C45Classifier,
-    settings: dict[str, Any],
-    node: int,
-    class_weights: NDArray[np.float64],
-) -> str | None:
-    """Return what stops growth at a node before any column is looked at."""
-    weight = class_weights.sum()
-
-    def reaches(value: float, bound: float) -> bool:
-        return bool(value >= bound - model.tree_.tolerance * max(1.0, bound))
-
-    if not weight:
-        return "no case reaches it, so it predicts as its parent does"
-    if reaches(class_weights.max(), weight):
-        return "all its cases are of one class"
-    if model.max_depth is not None and model.tree_.depth[node] >= model.max_depth:
-        return f"it lies at max_depth={model.max_depth}"
-    if not reaches(weight, 2 * settings["min_cases"]):
-        return f"it has too few cases for two branches of min_cases={model.min_cases:g}"
-    if not reaches(weight, settings["min_samples_split"]):
-        return f"it has fewer cases than min_samples_split={model.min_samples_split:g}"
-    return None
+def limit_reached(model: C45Classifier, node_scores: "NodeScores") -> str | None:
+    """Return in words what stops growth at a node before any column is looked at."""
+    return {
+        None: None,
+        "no_cases": "no case reaches it, so it predicts as its parent does",
+        "one_class": "all its cases are of one class",
+        "max_depth": f"it lies at max_depth={model.max_depth}",
+        "min_cases": (
+            f"it has too few cases for two branches of min_cases={model.min_cases:g}"
+        ),
+        "min_samples_split": (
+            f"it has fewer cases than min_samples_split={model.min_samples_split:g}"
+        ),
+    }[node_scores["stop_reason"]]
 
 
 def node_verdict(
@@ -132,17 +122,17 @@ def node_verdict(
 def _why_no_winner(
     model: C45Classifier, node_scores: "NodeScores", wording: Wording
 ) -> str | None:
-    offers, best = node_scores["offers"], node_scores["best"]
-    if node_scores["splits"]:
+    splits, best = node_scores["splits"], node_scores["best"]
+    if node_scores["is_split"]:
         return None
-    if not offers:
+    if not splits:
         return "no column can divide its cases"
-    if best is None and any(offer["stands"] for offer in offers.values()):
-        return "no offer is eligible"
+    if best is None and any(split["is_valid"] for split in splits.values()):
+        return "no test is eligible"
     if best is None:
-        costly = any(offer["cost"] > 0 for offer in offers.values())
+        costly = any(split["cost"] > 0 for split in splits.values())
         return "no column has a positive gain" + " after its costs" * costly
-    if offers[best]["gain"] < model.min_gain - model.tree_.tolerance:
+    if splits[best]["gain"] < model.min_gain - model.tree_.tolerance:
         return f"{wording.feature(best)} gains less than min_gain={model.min_gain:g}"
     return "no column has a positive gain, which variant='j48' requires"
 

@@ -32,11 +32,13 @@ struct ScratchAllocator : std::allocator<T> {
     }
 
 #ifdef MADV_HUGEPAGE
-    // Large buffers go on huge pages: far fewer page faults, and faster random access.
-    static constexpr std::size_t huge_page = 2 << 20, fewest_huge = (1 << 19) / sizeof(T);
+    // Buffers of 512 KiB or more go on huge pages, for fewer page faults and faster random
+    // access. Without them, a fit of 500,000 × 20 takes 13% longer; one of 100,000 × 20
+    // takes the same time.
+    static constexpr std::size_t huge_page = 2 << 20, min_huge_count = (1 << 19) / sizeof(T);
 
     T* allocate(std::size_t count) {
-        if (count < fewest_huge) return std::allocator<T>::allocate(count);
+        if (count < min_huge_count) return std::allocator<T>::allocate(count);
         const std::size_t size = (count * sizeof(T) + huge_page - 1) / huge_page * huge_page;
         void* memory = ::operator new(size, std::align_val_t{huge_page});
         madvise(memory, size, MADV_HUGEPAGE);
@@ -44,7 +46,7 @@ struct ScratchAllocator : std::allocator<T> {
     }
 
     void deallocate(T* memory, std::size_t count) {
-        if (count < fewest_huge) return std::allocator<T>::deallocate(memory, count);
+        if (count < min_huge_count) return std::allocator<T>::deallocate(memory, count);
         ::operator delete(memory, std::align_val_t{huge_page});
     }
 #endif
@@ -55,9 +57,9 @@ struct Buffer : std::vector<T, ScratchAllocator<T>> {
     // Make room for `count` elements. The old contents may be lost.
     void ensure_size(std::size_t count) {
         if (count <= this->size()) return;
-        const std::size_t ample = std::max(count, 2 * this->size());
+        const std::size_t new_size = std::max(count, 2 * this->size());
         std::vector<T, ScratchAllocator<T>>().swap(*this);
-        this->resize(ample);
+        this->resize(new_size);
     }
 };
 

@@ -1,3 +1,5 @@
+# Scratch vectors and prefetching: see buffer.h.
+
 cdef extern from "buffer.h" namespace "c45" nogil:
     cdef cppclass Buffer[T]:
         T& operator[](size_t)

@@ -1,7 +1,11 @@
 # The measures of impurity.
 #
-# The *mass* of a list of weights is their total times their entropy in bits (or their
-# Gini index). It is made from one *term* for each weight: x·log2(x), or x².
+# The *weighted impurity* of some class weights is their total times their entropy in
+# bits, or times their Gini index. In the kernels, "impurity" always means this, because
+# it adds up over branches. It is made from one *term* for each class weight x:
+#
+#     entropy   term x·log2(x)   impurity = term(total) - sum of terms
+#     Gini      term x²          impurity = total - sum of terms / total
 
 from libc.float cimport DBL_MIN
 from libc.stdint cimport int64_t, uint64_t
@@ -13,10 +17,12 @@ cdef enum:
     XLOGX_TABLE_SIZE = 1 << 17
     LOG_BITS = 8
 
+# A point m, as 1 / m and log2(m).
 cdef struct LogPiece:
     double reciprocal
     double logarithm
 
+# Without these two tables, fitting 20 continuous columns takes 1.2 times as long.
 cdef double XLOGX_TABLE[XLOGX_TABLE_SIZE]  # x·log2(x) of the whole numbers
 cdef double XLOGX_STEPS[XLOGX_TABLE_SIZE]  # from each of those terms to the next
 cdef LogPiece LOG_PIECES[1 << LOG_BITS]  # at the middles of equal parts of [1, 2)
@@ -25,7 +31,9 @@ cdef LogPiece LOG_PIECES[1 << LOG_BITS]  # at the middles of equal parts of [1, 
 cdef inline double xlog2x(double x) noexcept nogil:
     """Return x·log2(x), to 1e-14·x; and 0 for what rounding left below zero.
 
-    It has no jumps and can be inlined, unlike the C library's logarithm.
+    With x = mantissa·2^exponent and m the nearest point of LOG_PIECES, log2(x) is
+    exponent + log2(m) + log2(mantissa / m). Unlike the C library's logarithm, this can
+    be inlined, and has no jumps.
     """
     cdef double mantissa
     cdef uint64_t bits
@@ -48,11 +56,13 @@ cdef inline double xlog2x(double x) noexcept nogil:
     )
 
 
-cdef inline double impurity_term(double weight, bint gini, bint tabled=False) noexcept nogil:
-    """Return a weight's term. If `tabled`, it must be whole and below N_WHOLE."""
+cdef inline double impurity_term(
+    double weight, bint gini, bint use_table=False
+) noexcept nogil:
+    """Return a weight's term. With `use_table`, it must be an index of XLOGX_TABLE."""
     if gini:
         return weight * weight
-    return XLOGX_TABLE[<int64_t>weight] if tabled else xlog2x(weight)
+    return XLOGX_TABLE[<int64_t>weight] if use_table else xlog2x(weight)
 
 
 cdef inline double weighted_gini(double total, double terms) noexcept nogil:
@@ -61,6 +71,9 @@ cdef inline double weighted_gini(double total, double terms) noexcept nogil:
 
 
 cdef inline double weighted_impurity(
-    double total, double terms, bint gini, bint tabled=False
+    double total, double terms, bint gini, bint use_table=False
 ) noexcept nogil:
-    return weighted_gini(total, terms) if gini else impurity_term(total, False, tabled) - terms
+    """Return the impurity of class weights, from their total and summed terms."""
+    if gini:
+        return weighted_gini(total, terms)
+    return impurity_term(total, False, use_table) - terms

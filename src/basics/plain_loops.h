@@ -15,10 +15,10 @@
 
 namespace c45 {
 
-// What became of a column's keys when ids took the place of their lowest bits.
+// The result of pack_keys.
 struct Packing {
     int32_t n_known;
-    bool exact;  // no bits were lost
+    bool exact;  // the bits that the ids replaced were all 0
 };
 
 namespace plain {
@@ -30,7 +30,7 @@ C45_INLINE To same_bits(From from) {
     return to;
 }
 
-// Replaces x by x·log2(x), to 1e-13·x, and runs on to the next multiple of 8.
+// Replaces x by x·log2(x), to 1e-13·x, with `count` rounded up to a multiple of 8.
 C45_INLINE void xlog2x(double* values, int64_t count) {
     constexpr uint64_t one = 0x3FF0000000000000, root_half = 0x3FE6A09E667F3BCD;
     constexpr uint64_t two_to_52 = 0x4330000000000000, mantissa = (1ULL << 52) - 1;
@@ -68,7 +68,7 @@ C45_INLINE Packing pack_keys(const uint64_t* keys, const int32_t* ids, int32_t c
     return {static_cast<int32_t>(n_known), !(lost & id_mask)};
 }
 
-// Takes the ids out of sorted keys, and tells whether any neighbours are then alike.
+// Takes the ids out of sorted keys, and tells whether two neighbours have the same key.
 C45_INLINE bool unpack_ids(const uint64_t* packed, int32_t count, int id_bits,
                            int32_t* ids) {
     const uint64_t id_mask = (uint64_t{1} << id_bits) - 1;

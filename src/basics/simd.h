@@ -1,5 +1,6 @@
 // The loops over sorted lists that vector instructions speed up, chosen at run time.
-// Every level gives the same result.
+// Every level gives the same result. Against AVX-512, a fit of 100,000 × 20 takes 4%
+// longer with AVX2, and 1.2 times as long with the portable loops (1.4 with weights).
 #pragma once
 
 #include <cstdint>
@@ -16,18 +17,20 @@ namespace c45 {
 // A list must have room for this many entries after its last.
 constexpr int LIST_PADDING = 16;
 
-// Case numbers in order of value. Without ties, `ranks` is `ids`.
+// A sorted list: the numbers of cases in order of value, and ranks that are equal where
+// the values are. If no values tie, `ranks` points to `ids`, to save a second array.
 struct Entries {
     int32_t* ids;
     int32_t* ranks;
 };
 
 struct Simd {
-    // An entry whose route is not negative goes to `kept` (which may be the source)
-    // with the route as its number. Any other goes to `moved`, if that has ids, with
-    // the route's complement. Returns the number kept.
-    int32_t (*partition)(Entries source, int32_t count, const int32_t* route,
+    // Divides a list in two, keeping its order. With p = positions[id], an entry goes to
+    // `kept` (which may be the source) with the id p if p >= 0. Otherwise it goes to
+    // `moved` with the id ~p, or is dropped if that is null. Returns the number kept.
+    int32_t (*partition)(Entries source, int32_t count, const int32_t* positions,
                          Entries kept, Entries moved);
+    // The number of values less than the bound.
     int32_t (*count_below)(const int32_t* values, int32_t count, int32_t bound);
     // The number of i < count with ranks[i] != ranks[i + 1].
     int32_t (*count_changes)(const int32_t* ranks, int32_t count);
@@ -40,11 +43,11 @@ struct Portable {
     C45_PLAIN_LOOPS()
 
     template <bool Ranks, bool Moves>
-    static int32_t partition(Entries source, int32_t count, const int32_t* route,
+    static int32_t partition(Entries source, int32_t count, const int32_t* positions,
                              Entries kept, Entries moved) {
         int32_t n_kept = 0;
         for (int32_t i = 0; i < count; ++i) {
-            const int32_t id = route[source.ids[i]], rank = source.ranks[i];
+            const int32_t id = positions[source.ids[i]], rank = source.ranks[i];
             kept.ids[n_kept] = id;
             if (Ranks) kept.ranks[n_kept] = rank;
             if (Moves) moved.ids[i - n_kept] = ~id;
@@ -97,6 +100,7 @@ struct Avx2 : Portable {
                                   _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
     }
 
+    // Stores the lanes that the mask selects side by side. It writes all 8 places.
     static C45_AVX2 void pack(int32_t* place, int mask, __m256i lanes) {
         static constexpr SetBits set_bits;
         const __m256i order = _mm256_cvtepu8_epi32(
@@ -107,12 +111,12 @@ struct Avx2 : Portable {
 
     template <bool Ranks, bool Moves>
     static C45_AVX2 int32_t partition(Entries source, int32_t count,
-                                      const int32_t* route, Entries kept, Entries moved) {
+                                      const int32_t* positions, Entries kept, Entries moved) {
         const __m256i ones = _mm256_set1_epi32(-1);
         int32_t n_kept = 0;
         for (int32_t i = 0; i < count; i += 8) {
             const __m256i ids = _mm256_mask_i32gather_epi32(
-                ones, route, load(source.ids + i), first_lanes(count - i), 4);
+                ones, positions, load(source.ids + i), first_lanes(count - i), 4);
             const __m256i ranks = load(source.ranks + i);
             const int moves = signs(ids), stays = moves ^ 0xFF;
             pack(kept.ids + n_kept, stays, ids);
@@ -148,13 +152,14 @@ struct Avx512 {
 
     template <bool Ranks, bool Moves>
     static C45_AVX512 int32_t partition(Entries source, int32_t count,
-                                        const int32_t* route, Entries kept,
+                                        const int32_t* positions, Entries kept,
                                         Entries moved) {
         const __m512i ones = _mm512_set1_epi32(-1);
         int32_t n_kept = 0;
         for (int32_t i = 0; i < count; i += 16) {
             const __m512i ids = _mm512_mask_i32gather_epi32(
-                ones, first_lanes(count - i), _mm512_loadu_si512(source.ids + i), route, 4);
+                ones, first_lanes(count - i), _mm512_loadu_si512(source.ids + i),
+                positions, 4);
             const __m512i ranks = _mm512_loadu_si512(source.ranks + i);
             const __mmask16 moves = _mm512_movepi32_mask(ids), stays = ~moves;
             pack(kept.ids + n_kept, stays, ids);
@@ -189,15 +194,18 @@ struct Avx512 {
 };
 #endif
 
+// Calls the version that is compiled for these arguments.
 template <class Level>
-int32_t partition(Entries source, int32_t count, const int32_t* route, Entries kept,
+int32_t partition(Entries source, int32_t count, const int32_t* positions, Entries kept,
                   Entries moved) {
     const bool ranks = source.ranks != source.ids;
+    if (ranks && moved.ids)
+        return Level::template partition<true, true>(source, count, positions, kept, moved);
     if (moved.ids)
-        return ranks ? Level::template partition<true, true>(source, count, route, kept, moved)
-                     : Level::template partition<false, true>(source, count, route, kept, moved);
-    return ranks ? Level::template partition<true, false>(source, count, route, kept, moved)
-                 : Level::template partition<false, false>(source, count, route, kept, moved);
+        return Level::template partition<false, true>(source, count, positions, kept, moved);
+    if (ranks)
+        return Level::template partition<true, false>(source, count, positions, kept, moved);
+    return Level::template partition<false, false>(source, count, positions, kept, moved);
 }
 
 template <class Level>

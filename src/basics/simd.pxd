@@ -1,3 +1,5 @@
+# The loops of simd.h. `simd` points to those of the level in use.
+
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 cdef extern from "simd.h" namespace "c45" nogil:

@@ -9,23 +9,25 @@ ctypedef int (*Task)(
 
 cdef class WorkerPool:
     cdef readonly int n_threads
-    cdef readonly int64_t least_work
+    cdef readonly int64_t least_work  # the fewest values worth handing to a thread
     cdef atomic[int] n_idle
     cdef object pool, stop
     cdef list futures
 
-    cdef int _parallel_for(self, Task task, void* context, Py_ssize_t n_items) except -1
+    cdef int _parallel_for(
+        self, Task task, void* context, Py_ssize_t n_items
+    ) except -1
 
 
 cdef inline bint has_idle_worker(WorkerPool workers, int64_t work) noexcept nogil:
-    """Tell whether a thread is idle, and this many values are worth its while."""
+    """Tell whether a thread is idle, and this many values are worth handing over."""
     return work >= workers.least_work and workers.n_idle.load() > 0
 
 
 cdef inline int parallel_for(
     WorkerPool workers, Task task, void* context, Py_ssize_t n_items, int64_t work
 ) except -1 nogil:
-    """Do a task, with the help of any idle threads."""
+    """Do a task's items, shared with any idle threads. `work` counts its values."""
     if n_items > 1 and has_idle_worker(workers, work // 4):
         with gil:
             return workers._parallel_for(task, context, n_items)

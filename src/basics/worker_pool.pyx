@@ -26,14 +26,14 @@ cdef class WorkerPool:
         if self.n_threads <= 1:
             work()
             return
-        # A thread that waits for another is not counted, so there may be more of them.
+        # `n_idle` limits the threads that compute. Many more may exist, and wait.
         self.pool = ThreadPoolExecutor(64 * self.n_threads)
         self.stop, self.futures = Event(), []
         self.n_idle.store(self.n_threads)
         # This thread only waits, so Ctrl-C cannot unwind a frame that others rely on.
         try:
             self.start(work)
-            for future in self.futures:  # which grows meanwhile
+            for future in self.futures:  # Running work appends to the list.
                 future.exception()
         finally:
             self.stop.set()
@@ -57,6 +57,7 @@ cdef class WorkerPool:
         self.n_idle.fetch_sub(1)
 
     def _work(self, work):
+        """Call a function on a pool thread. If it fails, stop all other work."""
         try:
             until_stopped(self.stop, work)
         except BaseException:
@@ -64,7 +65,10 @@ cdef class WorkerPool:
             raise
         self.n_idle.fetch_add(1)
 
-    cdef int _parallel_for(self, Task task, void* context, Py_ssize_t n_items) except -1:
+    cdef int _parallel_for(
+        self, Task task, void* context, Py_ssize_t n_items
+    ) except -1:
+        """Cut the items into a part for each idle thread and this one, and wait."""
         cdef int n_parts = max(1, min(1 + self.n_idle.load(), self.n_threads, n_items))
 
         def do_part(int part):

@@ -13,11 +13,12 @@ cdef enum Layout:
 cdef enum:
     MAX_CODES = 256  # of a binned column; unknown needs one only if it occurs
 
+# One encoded column.
 cdef struct Feature:
     Layout layout
     int32_t n_categories  # -1 if it is numeric
-    bint declared
-    bint float32
+    bint declared  # its categories count even if no row has them
+    bint float32  # its values are compared in single precision
     bint has_unknown
     Entries entries  # a category's rank is its code
     int32_t length  # of the entries
@@ -36,8 +37,9 @@ cdef class Dataset:
     cdef vector[int32_t] id_of_row
     cdef vector[int32_t] class_starts  # the first id of each class, then n_rows
     cdef vector[Feature] features
-    cdef Buffer[int32_t] ids, ranks
-    cdef Buffer[uint8_t] codes, code_rows
+    cdef Buffer[int32_t] ids, ranks  # the storage of all lists
+    cdef Buffer[uint8_t] codes  # the storage of all codes, column by column
+    cdef Buffer[uint8_t] code_rows  # the same codes, row by row: n_rows × n_binned
     cdef vector[double] bin_values  # of all features, with NaN for each unknown bin
     cdef int32_t n_binned, n_bins
 

@@ -1,5 +1,8 @@
 """The training data, encoded once for any number of trees.
 
+A column of few values becomes a byte for each row, the *code* of its bin. Unlike
+LightGBM's, a bin holds one value only. Any other column becomes a list sorted by value.
+
 Rows are numbered afresh in order of class. A row's new number, its *id*, then tells
 its class, so classes can be counted by comparing ids.
 """
@@ -7,19 +10,23 @@ its class, so classes can be counted by comparing ids.
 cimport cython
 from libc.math cimport NAN
 
-from sklearn_c45._kernels.data.encoding cimport Encoder
 from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.basics.simd cimport LIST_PADDING
+from sklearn_c45._kernels.data.encoding cimport Encoder
 from sklearn_c45._kernels.data.table cimport SPARSE, UNREAD, ColumnData
 
 from sklearn_c45._utils.threads import run_jobs
 
+cdef enum:
+    MIN_ROWS_PER_STORED = 8  # a sparse column that stores more values is made dense
+    TRANSPOSED_ROWS = 256  # at a time, so that they stay in the cache
+
 
 cdef bint stays_sparse(const ColumnData* column, int32_t n_rows) noexcept nogil:
-    """Tell whether a column is better kept without its zeros."""
+    """Tell whether a column is kept without its zeros: few values, and no NaN."""
     cdef const double* values = <const double*>column.data
     cdef int32_t index
-    if column.storage != SPARSE or column.n_stored > n_rows // 8:
+    if column.storage != SPARSE or column.n_stored > n_rows // MIN_ROWS_PER_STORED:
         return False
     for index in range(column.n_stored):
         if values[index] != values[index]:
@@ -44,6 +51,7 @@ cdef class Dataset:
         const uint8_t[::1] float32 not None,
         Py_ssize_t n_threads=1,
     ):
+        """Check the arguments, and encode the columns on up to `n_threads` threads."""
         cdef Py_ssize_t index, n_features = table.columns.size()
         if not 0 < table.n_rows == labels.shape[0]:
             raise ValueError("There must be one label for each row.")
@@ -76,6 +84,7 @@ cdef class Dataset:
         return self.features.size()
 
     cdef int _order_rows(self) except -1:
+        """Give each row its id, by a counting sort of the labels."""
         cdef int32_t row, label
         self.class_starts.resize(self.n_classes + 1)
         for row in range(self.n_rows):
@@ -139,13 +148,13 @@ cdef class Dataset:
         cdef int64_t width = self.n_binned, start = 0, stop, row, work = 0
         self.code_rows.ensure_size(self.n_rows * width)
         cdef const uint8_t* source
-        cdef uint8_t* target
+        cdef uint8_t* destination
         while width and start < self.n_rows:
-            stop = min(start + 256, self.n_rows)
+            stop = min(start + TRANSPOSED_ROWS, self.n_rows)
             for index in range(columns.size()):
-                source, target = columns[index], &self.code_rows[index]
+                source, destination = columns[index], &self.code_rows[index]
                 for row in range(start, stop):
-                    target[row * width] = source[row]
-            poll(&work, 256 * width)
+                    destination[row * width] = source[row]
+            poll(&work, TRANSPOSED_ROWS * width)
             start = stop
         return 0

@@ -1,4 +1,7 @@
-"""Turns each column into bins, if it has few values, or else into a sorted list."""
+"""Turns each column into bins, if it has few values, or else into a sorted list.
+
+Each value is first made a *key*: a 64-bit integer that sorts as the value does.
+"""
 
 cimport cython
 from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t
@@ -8,14 +11,15 @@ from libcpp.algorithm cimport sort
 import numpy as np
 
 from sklearn_c45._kernels.basics.buffer cimport prefetch
-from sklearn_c45._kernels.data.dataset cimport BINS, MAX_CODES, SPARSE_LIST
 from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.basics.simd cimport Packing, simd
+from sklearn_c45._kernels.data.dataset cimport BINS, MAX_CODES, SPARSE_LIST
 from sklearn_c45._kernels.data.table cimport SPARSE, value_at
 
 cdef enum:
     HASH_BITS = 12
     TILE_WIDTH = 8  # the float64 values of a cache line
+    TILE_ROWS = 32  # read from one column before turning to the next
 
 
 cdef inline uint64_t key_of(double value) noexcept nogil:
@@ -23,11 +27,13 @@ cdef inline uint64_t key_of(double value) noexcept nogil:
     cdef uint64_t bits
     value += 0.0  # turns -0.0 into 0.0
     memcpy(&bits, &value, 8)
+    # Flip all bits of a negative number, and only the sign of any other.
     bits ^= <uint64_t>(<int64_t>bits >> 63) | (<uint64_t>1 << 63)
     return bits | -<uint64_t>(value != value)
 
 
 cdef inline double value_of(uint64_t key) noexcept nogil:
+    """Undo `key_of`."""
     cdef double value
     key ^= <uint64_t>(<int64_t>~key >> 63) | (<uint64_t>1 << 63)
     memcpy(&value, &key, 8)
@@ -42,7 +48,7 @@ cdef inline int bit_length(uint64_t number) noexcept nogil:
     return length
 
 
-cdef int64_t most_bins(Dataset dataset, const Feature* feature) noexcept nogil:
+cdef int64_t max_bins(Dataset dataset, const Feature* feature) noexcept nogil:
     """Return the most values for which a histogram beats a list, and fits in memory."""
     cdef int64_t n_cells = (
         2 * <int64_t>dataset.n_rows if feature.n_categories >= 0
@@ -54,6 +60,7 @@ cdef int64_t most_bins(Dataset dataset, const Feature* feature) noexcept nogil:
 
 
 cdef inline int32_t category_of(const Feature* feature, uint64_t key) except -1 nogil:
+    """Return the category that a key stands for, or raise if there is none."""
     cdef double value = value_of(key)
     if not (0 <= value < feature.n_categories and value == <int32_t>value):
         with gil:
@@ -63,7 +70,7 @@ cdef inline int32_t category_of(const Feature* feature, uint64_t key) except -1 
 
 @cython.final
 cdef class Encoder:
-    """One thread's means of encoding some of a data set's columns."""
+    """Encodes some of a data set's columns, on one thread."""
 
     def __cinit__(self, Dataset dataset not None):
         self.dataset = dataset
@@ -104,7 +111,7 @@ cdef class Encoder:
         while (
             width < min(TILE_WIDTH, last - first)
             and column.storage == columns[width].storage != SPARSE
-            and not -8 <= column.stride <= 8
+            and not -8 <= column.stride <= 8  # A contiguous column is read alone.
         ):
             width += 1
         self.tile.ensure_size(width * n_rows)
@@ -115,12 +122,15 @@ cdef class Encoder:
             for index in range(column.n_stored):
                 keys[column.rows[index]] = key_of((<const double*>column.data)[index])
             return 1
-        for start in range(0, n_rows, 32):
+        start = 0
+        while start < n_rows:
             for index in range(width):
                 column = columns[index]
-                for row in range(start, min(start + 32, n_rows)):
-                    prefetch(column.data, (row + 32) * column.stride)
+                for row in range(start, min(start + TILE_ROWS, n_rows)):
+                    # Without this, fitting 100 binary columns takes 15% longer.
+                    prefetch(column.data, (row + TILE_ROWS) * column.stride)
                     keys[index * n_rows + row] = key_of(value_at(&column, row))
+            start += TILE_ROWS
         return width
 
     cdef int _try_bins(self, Feature* feature, const uint64_t* keys) except -1 nogil:
@@ -130,13 +140,14 @@ cdef class Encoder:
         cdef uint8_t final_code[MAX_CODES]
         cdef uint8_t* codes = feature.codes
         cdef Py_ssize_t n_rows = self.dataset.n_rows, n_codes = 0, index
-        cdef int64_t limit = most_bins(self.dataset, feature)
+        cdef int64_t limit = max_bins(self.dataset, feature)
         cdef uint64_t key, place
         memset(number_of_hash, 0, sizeof(number_of_hash))
         seen[0] = 0  # the key of no value
         self.pairs.clear()
         for index in range(n_rows):
             key = keys[index]
+            # Fibonacci hashing, with linear probing.
             place = (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - HASH_BITS)
             while seen[number_of_hash[place]] != key:
                 if number_of_hash[place]:
@@ -147,11 +158,12 @@ cdef class Encoder:
                 if key != UINT64_MAX:
                     if <int64_t>self.pairs.size() == limit:
                         return False
-                    self.pairs.push_back(Keyed(key, n_codes))
+                    self.pairs.push_back(KeyedItem(key, n_codes))
                 n_codes += 1
                 number_of_hash[place], seen[n_codes] = n_codes, key
             codes[index] = number_of_hash[place] - 1
 
+        # Renumber the codes in order of value, with unknown last.
         sort(self.pairs.begin(), self.pairs.end())
         memset(final_code, self.pairs.size(), sizeof(final_code))
         feature.values.reserve(self.pairs.size())
@@ -193,47 +205,64 @@ cdef class Encoder:
             feature.entries.ranks = ids
         return 0
 
+    cdef int _order_exactly(
+        self, int32_t* ids, Py_ssize_t length, const uint64_t* keys, uint64_t* ends_run
+    ) except -1 nogil:
+        """Sort each run of equal packed keys by the full keys, and mend `ends_run`.
+
+        Returns whether any full keys are equal.
+        """
+        cdef const int32_t* rows = self.dataset.rows.data()
+        cdef Py_ssize_t start = 0, last, index
+        cdef bint differ, has_ties = False
+        while start < length:
+            last, differ = start, False
+            while not ends_run[last]:
+                last += 1
+                differ |= keys[rows[ids[last]]] != keys[rows[ids[start]]]
+            if differ:
+                self.pairs.clear()
+                for index in range(start, last + 1):
+                    self.pairs.push_back(KeyedItem(keys[rows[ids[index]]], ids[index]))
+                sort(self.pairs.begin(), self.pairs.end())
+                for index in range(last + 1 - start):
+                    ids[start + index] = self.pairs[index].second
+                for index in range(last - start):
+                    differ = self.pairs[index].first != self.pairs[index + 1].first
+                    ends_run[start + index] = differ
+                    has_ties |= not differ
+            else:
+                has_ties |= last > start
+            start = last + 1
+        return has_ties
+
     cdef int _rank_ties(
         self, Feature* feature, const uint64_t* keys, int id_bits, bint exact
     ) except -1 nogil:
-        """Order the runs that look alike by value, and write ranks if any values tie.
+        """Write the ranks of a list in which some packed keys are equal.
 
-        Returns whether they do. If no bits were lost, alike values are equal.
+        Unless the packing was `exact`, the values themselves may all differ. No ranks
+        are then written. Returns whether any values tie.
         """
-        cdef const int32_t* rows = self.dataset.rows.data()
-        cdef uint64_t* ends_run = self.packed
-        cdef int32_t* ids = feature.entries.ids
+        cdef uint64_t* ends_run = self.packed  # Flags overwrite the packed keys.
         cdef int32_t* ranks = feature.entries.ranks
-        cdef Py_ssize_t length = feature.length, start = 0, stop, index, rank = 0
-        cdef bint mixed, has_ties = exact
+        cdef Py_ssize_t length = feature.length, index, rank = 0
         for index in range(length - 1):
             ends_run[index] = (ends_run[index] ^ ends_run[index + 1]) >> id_bits != 0
         ends_run[length - 1] = True
-        while not exact and start < length:
-            stop, mixed = start, False
-            while not ends_run[stop]:
-                stop += 1
-                mixed |= keys[rows[ids[stop]]] != keys[rows[ids[start]]]
-            if mixed:
-                self.pairs.clear()
-                for index in range(start, stop + 1):
-                    self.pairs.push_back(Keyed(keys[rows[ids[index]]], ids[index]))
-                sort(self.pairs.begin(), self.pairs.end())
-                for index in range(stop + 1 - start):
-                    ids[start + index] = self.pairs[index].second
-                for index in range(stop - start):
-                    mixed = self.pairs[index].first != self.pairs[index + 1].first
-                    ends_run[start + index] = mixed
-                    has_ties |= not mixed
-            else:
-                has_ties |= stop > start
-            start = stop + 1
-        for index in range(length if has_ties else 0):
-            ranks[index] = rank
-            rank += ends_run[index]
+        cdef bint has_ties = True
+        if not exact:
+            has_ties = self._order_exactly(feature.entries.ids, length, keys, ends_run)
+        if has_ties:
+            for index in range(length):
+                ranks[index] = rank
+                rank += ends_run[index]
         return has_ties
 
-    cdef int _sort_sparse(self, Feature* feature, const ColumnData* column) except -1 nogil:
+    cdef int _sort_sparse(
+        self, Feature* feature, const ColumnData* column
+    ) except -1 nogil:
+        """List the rows that are not 0 by value. Each rank has its value's sign."""
         cdef const double* values = <const double*>column.data
         cdef int32_t index, rank = 0, id
         cdef uint64_t key, previous = 0
@@ -241,7 +270,7 @@ cdef class Encoder:
         for index in range(column.n_stored):
             if values[index] != 0:
                 id = self.dataset.id_of_row[column.rows[index]]
-                self.pairs.push_back(Keyed(key_of(values[index]), id))
+                self.pairs.push_back(KeyedItem(key_of(values[index]), id))
         sort(self.pairs.begin(), self.pairs.end())
         feature.length = self.pairs.size()
         for index in range(feature.length):

@@ -10,6 +10,7 @@ cdef enum Storage:
     UINT8
     SPARSE
 
+# Where one column lies in the caller's memory.
 cdef struct ColumnData:
     const char* data  # float64 if sparse
     Py_ssize_t stride  # in bytes
@@ -22,7 +23,7 @@ cdef struct ColumnData:
 cdef class Table:
     cdef readonly Py_ssize_t n_rows
     cdef vector[ColumnData] columns
-    cdef list owners
+    cdef list owners  # keeps alive the arrays that the columns point into
 
     cdef int _add_dense(self, array) except -1
     cdef int _add_sparse(self, matrix) except -1
@@ -34,6 +35,7 @@ cdef inline int64_t category_key(int32_t feature, int32_t category) noexcept nog
 
 
 cdef inline double value_at(const ColumnData* column, Py_ssize_t row) noexcept nogil:
+    """Return a row's value. In a sparse column, that takes a binary search."""
     if column.storage == FLOAT64:
         return (<const double*>(column.data + row * column.stride))[0]
     if column.storage == FLOAT32:

@@ -29,6 +29,7 @@ cdef class Table:
     """
 
     def __cinit__(self, values, Py_ssize_t n_rows):
+        """Check each part of `values`, and point to its columns."""
         if n_rows > MAX_ROWS:
             raise ValueError(f"X has {n_rows:,} rows, but the limit is {MAX_ROWS:,}.")
         self.n_rows = n_rows
@@ -48,6 +49,7 @@ cdef class Table:
         return self.columns.size()
 
     cdef int _add_dense(self, array) except -1:
+        """Add the column of a 1-D array, or those of a 2-D one, without copying."""
         cdef Py_buffer view
         cdef Py_ssize_t index
         cdef ColumnData column
@@ -70,6 +72,7 @@ cdef class Table:
         return 0
 
     cdef int _add_sparse(self, matrix) except -1:
+        """Add the columns of a CSC matrix, and check its indices."""
         if matrix.format != "csc":
             raise TypeError(f"Expected a CSC matrix, got {matrix.format}.")
         cdef const double[::1] data = np.ascontiguousarray(matrix.data, np.float64)

@@ -15,11 +15,11 @@ cdef class WeightedDataset:
     cdef const double* row_units
     cdef readonly double least_unit, greatest_unit
     cdef readonly double n_independent  # cases: the sum of the weights over their units
-    cdef vector[uint8_t] takes_part  # by id
-    cdef vector[uint8_t] has_bin
+    cdef vector[uint8_t] takes_part  # by id: the row has positive weight
+    cdef vector[uint8_t] has_bin  # by bin: a row of positive weight is in it
     cdef vector[int32_t] n_present  # for each feature: the categories that have cases
     cdef vector[int32_t] n_categories  # those, or all that were declared; -1 if numeric
-    cdef vector[int64_t] absent_keys
+    cdef vector[int64_t] absent_keys  # of the undeclared categories without cases
 
     cdef int _weigh_rows(self) except -1 nogil
     cdef void _measure_units(self) noexcept nogil

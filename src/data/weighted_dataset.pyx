@@ -7,13 +7,13 @@ from libc.string cimport memchr, memset
 
 import numpy as np
 
+from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.basics.tolerances cimport larger, smaller
 from sklearn_c45._kernels.data.dataset cimport BINS
-from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.data.table cimport category_key
 
 
-cdef const double* frozen(array, int32_t n_rows) except NULL:
+cdef const double* freeze(array, int32_t n_rows) except NULL:
     """Make an array of a number for each row read-only, and point to its start."""
     cdef const double[::1] view = array
     array.flags.writeable = False
@@ -35,15 +35,16 @@ cdef class WeightedDataset:
     """
 
     def __cinit__(self, Dataset dataset not None, weights=None, units=None):
+        """Copy the weights and units, and find the values of rows with weight."""
         cdef int32_t index
         cdef int64_t work = 0
         self.dataset = dataset
         if weights is not None:
             self.weights = np.array(weights, np.float64)
-            self.row_weights = frozen(self.weights, dataset.n_rows)
+            self.row_weights = freeze(self.weights, dataset.n_rows)
         if units is not None:
             self.units = np.array(units, np.float64)
-            self.row_units = frozen(self.units, dataset.n_rows)
+            self.row_units = freeze(self.units, dataset.n_rows)
         with nogil:
             self._weigh_rows()
             self._measure_units()
@@ -63,6 +64,7 @@ cdef class WeightedDataset:
         return max(self.n_present)
 
     cdef int _weigh_rows(self) except -1 nogil:
+        """Check the weights, total them, and count the rows and classes with weight."""
         cdef const int32_t* starts = self.dataset.class_starts.data()
         cdef const int32_t* rows = self.dataset.rows.data()
         cdef int32_t label, id, n_cases
@@ -90,6 +92,7 @@ cdef class WeightedDataset:
         return 0
 
     cdef void _measure_units(self) noexcept nogil:
+        """Set the range of the units of rows with weight, and `n_independent`."""
         cdef int32_t row
         cdef double weight, unit
         if self.row_units == NULL:
@@ -104,6 +107,7 @@ cdef class WeightedDataset:
             self.n_independent += weight / larger(unit, DBL_MIN)
 
     cdef void _find_bins(self, const Feature* feature) noexcept nogil:
+        """Set `has_bin` for the known bins of a feature."""
         cdef uint8_t* has_bin = &self.has_bin[feature.first_bin]
         cdef const uint8_t* codes = feature.codes
         cdef const uint8_t* end = codes + self.dataset.n_rows
@@ -119,6 +123,7 @@ cdef class WeightedDataset:
             has_bin[code] = found != NULL
 
     cdef int _find_categories(self, int32_t index) except -1 nogil:
+        """Count a feature's categories that have cases, and note the absent ones."""
         cdef const Feature* feature = &self.dataset.features[index]
         cdef vector[uint8_t] present
         cdef int32_t position, category

@@ -1,38 +1,41 @@
 from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.growing.cases cimport Cases, Cell, Histogram
-from sklearn_c45._kernels.growing.split cimport Split
+from sklearn_c45._kernels.growing.cases cimport Histogram, HistogramCell, NodeCases
 from sklearn_c45._kernels.growing.settings cimport Settings
+from sklearn_c45._kernels.growing.split cimport Split
 from sklearn_c45._kernels.model.tree cimport CategoryBranch
 
+# The cases of one category at a node, with a cell for each class that it has.
 cdef struct Category:
-    const Cell* cells
+    const HistogramCell* cells
     int32_t n_cells
     double weight
-    double mass
+    double impurity
 
 # A categorical column as the cases at one node see it.
-cdef struct Breakdown:
-    const Cases* cases
+cdef struct CategorySummary:
+    const NodeCases* cases
     vector[Category] categories  # those that have cases
     vector[double] known  # the weight of each class, by label
     double known_weight, known_terms, unknown_weight
-    double mass_apart  # a test gains this less the masses of its known branches
-    bint has_missing
+    double base_impurity  # gain × weight is this less the known branches' impurities
+    bint has_missing  # the unknown cases get a branch of their own
 
-cdef int break_down(
-    Breakdown* column, const Cases* cases, const Histogram* histogram,
+cdef int summarize_categories(
+    CategorySummary* column, const NodeCases* cases, const Histogram* histogram,
     bint gini, bint missing_branch,
 ) except -1 nogil
-cdef double multiway_gain(const Breakdown* column) noexcept nogil
-cdef double errors_saved(const Breakdown* column) noexcept nogil
-cdef double split_information(const Breakdown* column, double terms) noexcept nogil
-cdef int offer_multiway(
-    const Breakdown* column, const Settings* settings, Split* split,
-    vector[CategoryBranch]& routes,
+cdef double multiway_gain(const CategorySummary* column) noexcept nogil
+cdef double errors_saved(const CategorySummary* column) noexcept nogil
+cdef double split_information(
+    const CategorySummary* column, double terms
+) noexcept nogil
+cdef int find_multiway_split(
+    const CategorySummary* column, const Settings* settings, Split* split,
+    vector[CategoryBranch]& branches,
 ) except -1 nogil
-cdef int offer_binary(
-    const Breakdown* column, const Settings* settings, Split* split,
-    vector[CategoryBranch]& routes, vector[Split]& candidates,
+cdef int find_binary_split(
+    const CategorySummary* column, const Settings* settings, Split* split,
+    vector[CategoryBranch]& branches, vector[Split]& candidates,
 ) except -1 nogil

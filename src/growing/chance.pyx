@@ -4,18 +4,20 @@ Each case in turn is left out, and its class is predicted from the other cases o
 category. The *leave-one-out gain* is the bits that this saves, against predicting from
 all the node's other cases. A category of one case predicts nothing, so an identifier
 has no such gain, and a column of noise has next to none.
+
+With weights, what is left out is one *unit* of a row: see WeightedDataset.
 """
 
 from libc.math cimport log2
 from libc.stdint cimport int32_t, uint8_t
 
-from sklearn_c45._kernels.growing.cases cimport Case, Cases, Cell
-from sklearn_c45._kernels.growing.categories cimport Category, multiway_gain
+from sklearn_c45._kernels.basics.impurity cimport weighted_impurity
 from sklearn_c45._kernels.basics.tolerances cimport at_least, larger, smaller
 from sklearn_c45._kernels.data.dataset cimport MAX_CODES, Feature
-from sklearn_c45._kernels.basics.impurity cimport weighted_impurity
-from sklearn_c45._kernels.data.weighted_dataset cimport unit_of, weight_of
 from sklearn_c45._kernels.data.table cimport ColumnData, value_at
+from sklearn_c45._kernels.data.weighted_dataset cimport unit_of, weight_of
+from sklearn_c45._kernels.growing.cases cimport Case, HistogramCell, NodeCases
+from sklearn_c45._kernels.growing.categories cimport Category, multiway_gain
 
 # A remainder below this share of a weight is a rounding error.
 cdef double ROUNDING = 1e-6
@@ -23,14 +25,16 @@ cdef double ROUNDING = 1e-6
 cdef double ALLOWANCE = 2.0
 cdef double MIN_PRIOR_WEIGHT = 0.01
 cdef double MAX_COPIES = 10  # of each row, on average, in a column of identifiers
+# An identifier has at most one case in this many in categories whose rows differ.
+cdef double CASES_PER_EXCEPTION = 10
 
 
 cdef void add_listed_units(
-    double* sums, WeightedDataset data, const Cases* cases, const Histogram* histogram,
-    const SortedList* source,
+    double* sums, WeightedDataset data, const NodeCases* cases,
+    const Histogram* histogram, const SortedList* source,
 ) noexcept nogil:
     """Add each case's weight times its unit to its cell. Both are in the same order."""
-    cdef const Cell* cells = histogram.cells
+    cdef const HistogramCell* cells = histogram.cells
     cdef int32_t index, cell = 0
     cdef Case case
     for index in range(source.length):
@@ -42,14 +46,15 @@ cdef void add_listed_units(
 
 
 cdef int add_binned_units(
-    LeftOut* left_out, WeightedDataset data, const Cases* cases, const Histogram* histogram
+    LeftOut* left_out, WeightedDataset data, const NodeCases* cases,
+    const Histogram* histogram,
 ) except -1 nogil:
     """Add each case's weight times its unit to its cell, through a table of bins."""
     cdef const Feature* feature = &data.dataset.features[histogram.feature]
     cdef const uint8_t* codes = feature.codes
-    cdef Py_ssize_t index, place, width = MAX_CODES + 1
+    cdef Py_ssize_t index, code, place, width = MAX_CODES + 1
     cdef Case case
-    cdef Cell cell
+    cdef HistogramCell cell
     left_out.by_bin.resize(width * data.dataset.n_classes)
     cdef double* sums = left_out.by_bin.data()
     for index in range(cases.count):
@@ -59,15 +64,15 @@ cdef int add_binned_units(
         )
     for index in range(histogram.n_cells):
         cell = histogram.cells[index]
-        place = cell.slot - feature.first_bin
-        place += cell.label * (width - data.dataset.n_bins)
+        code = cell.slot - cell.label * data.dataset.n_bins - feature.first_bin
+        place = cell.label * width + code
         left_out.by_cell[index], sums[place] = sums[place], 0.0
     return 0
 
 
 cdef int weigh_left_out(
-    LeftOut* left_out, WeightedDataset data, const Cases* cases, const Histogram* histogram,
-    const SortedList* source,
+    LeftOut* left_out, WeightedDataset data, const NodeCases* cases,
+    const Histogram* histogram, const SortedList* source,
 ) except -1 nogil:
     """Find the mean unit of each cell's cases, but at most the cell's whole weight."""
     cdef Py_ssize_t index
@@ -87,7 +92,7 @@ cdef int weigh_left_out(
 
 
 cdef (double, double) measure_agreement(
-    const Breakdown* column, const double* left_out
+    const CategorySummary* column, const double* left_out
 ) noexcept nogil:
     """Return the agreement within categories (Cohen's kappa), and the mean unit.
 
@@ -96,7 +101,7 @@ cdef (double, double) measure_agreement(
     """
     cdef double within = 0.0, anywhere = 0.0, total = 0.0, units = 0.0, unit, others
     cdef const Category* category
-    cdef const Cell* cell
+    cdef const HistogramCell* cell
     cdef size_t position
     cdef int32_t index
     for position in range(column.categories.size()):
@@ -119,15 +124,16 @@ cdef (double, double) measure_agreement(
 
 
 cdef double bits_saved(
-    const Breakdown* column, const double* left_out, double prior_weight
+    const CategorySummary* column, const double* left_out, double prior_weight
 ) noexcept nogil:
     """Return the leave-one-out gain, times the weight of the cases.
 
     A category's class weights are smoothed by `prior_weight`, shared as at the node.
     """
-    cdef double saved = 0.0, unit, others, alike, expected
+    cdef double saved = 0.0, unit, expected
+    cdef double others, alike  # the rest of the category, and of the case's cell
     cdef const Category* category
-    cdef const Cell* cell
+    cdef const HistogramCell* cell
     cdef size_t position
     cdef int32_t index
     for position in range(column.categories.size()):
@@ -140,7 +146,8 @@ cdef double bits_saved(
                 column.known[cell.label] - unit <= ROUNDING * unit
             ):
                 continue  # alone in its category, or in its class
-            expected = 0.0  # the others that the node's shares need, to give so many
+            # The weight of the node's cases that would hold `alike` of this class.
+            expected = 0.0
             if alike > ROUNDING * cell.weight:
                 expected = alike * (column.known_weight - unit) / larger(
                     column.known[cell.label] - unit, alike
@@ -153,7 +160,7 @@ cdef double bits_saved(
 
 
 cdef double share_beyond_chance(
-    LeftOut* left_out, WeightedDataset data, const Breakdown* column,
+    LeftOut* left_out, WeightedDataset data, const CategorySummary* column,
     const Histogram* histogram, const SortedList* source,
 ) except? -1 nogil:
     """Return the part of a column's information gain that holds for new cases.
@@ -172,7 +179,9 @@ cdef double share_beyond_chance(
     if saved <= 0:
         return 0.0
     # A branch for missing values has many cases, and keeps its gain.
-    saved += column.mass_apart - weighted_impurity(column.known_weight, column.known_terms, False)
+    saved += column.base_impurity - weighted_impurity(
+        column.known_weight, column.known_terms, False
+    )
     # Other columns keep what they gain by chance, so this one is allowed as much.
     saved += (
         ALLOWANCE * unit * (column.cases.classes.size() - 1)
@@ -181,7 +190,9 @@ cdef double share_beyond_chance(
     return saved / larger(saved, multiway_gain(column) * column.cases.weight)
 
 
-cdef bint are_copies(WeightedDataset data, int32_t first, int32_t second) noexcept nogil:
+cdef bint are_copies(
+    WeightedDataset data, int32_t first, int32_t second
+) noexcept nogil:
     """Tell whether two rows have the same class and values."""
     cdef const ColumnData* column
     cdef double one, other
@@ -227,4 +238,4 @@ cdef int is_identifier(WeightedDataset data, int32_t feature) except -1 nogil:
             weights[category] = -1
             continue
         weights[category] += weight
-    return at_least(known, 10 * varied, ROUNDING)
+    return at_least(known, CASES_PER_EXCEPTION * varied, ROUNDING)

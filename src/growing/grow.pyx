@@ -1,16 +1,18 @@
-"""Grows a tree from a sample.
+"""Grows a tree from a weighted data set, depth first, on a stack of jobs.
 
-A *job* holds the cases of one child, or of several neighbouring children of one test.
-A job for one child chooses that child's test and becomes the job for all its children.
-A job for several is halved: the side with fewer cases is copied out and goes on top of
-the stack. So the stack is about log2(cases) high whatever the depth of the tree, and a
-test with many branches never holds many copies of its unknown cases.
+A *job* holds the cases of one node, or of several neighbouring children of one test.
+A job for one node chooses that node's test and becomes the job for all its children.
+A job for several is bisected: the side with fewer cases is moved to a new job on top of
+the stack, and the other is kept. So the stack is about log2(cases) high whatever the
+depth of the tree, and a test with many branches never holds many copies of its cases of
+unknown value.
 
 When a thread is idle, it is given the lowest job on the stack, and grows a tree of its
 own that is grafted on at the end.
 
-The rows are also *placed* in order of leaf, which spares pruning the work of dividing
-them again. Below a test that shares out unknown cases, they have no one place.
+The rows are also written to `order`, leaf by leaf, which spares pruning the work of
+dividing them again. If a test sends cases down all its branches, they belong to no one
+leaf, so the rows of its node are written together and are not ordered further.
 """
 
 cimport cython
@@ -21,61 +23,104 @@ from libcpp.vector cimport vector
 
 import numpy as np
 
-from sklearn_c45._kernels.growing.cases cimport Cases, ClassRun, count_values
-from sklearn_c45._kernels.growing.splitter cimport Splitter, mix
-from sklearn_c45._kernels.basics.tolerances cimport at_least, larger
-from sklearn_c45._kernels.basics.worker_pool cimport WorkerPool, has_idle_worker
 from sklearn_c45._kernels.basics.interrupts cimport poll
-from sklearn_c45._kernels.growing.split cimport Split
-from sklearn_c45._kernels.growing.partition cimport Halving, Partitioner
-from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
-from sklearn_c45._kernels.growing.settings cimport Settings
 from sklearn_c45._kernels.basics.simd cimport simd
-from sklearn_c45._kernels.growing.routing cimport gap_of, set_targets, take_test
+from sklearn_c45._kernels.basics.tolerances cimport larger
+from sklearn_c45._kernels.basics.worker_pool cimport WorkerPool, has_idle_worker
+from sklearn_c45._kernels.data.weighted_dataset cimport WeightedDataset
+from sklearn_c45._kernels.growing.branching cimport assign_children, gap_of, set_test
+from sklearn_c45._kernels.growing.cases cimport ClassRun, NodeCases, count_values
+from sklearn_c45._kernels.growing.partition cimport Bisection, Partitioner
+from sklearn_c45._kernels.growing.settings cimport Settings
+from sklearn_c45._kernels.growing.split cimport Split
+from sklearn_c45._kernels.growing.splitter cimport Splitter, mix_seed
+from sklearn_c45._kernels.growing.stopping cimport (
+    MAX_DEPTH, MAY_SPLIT, MIN_CASES, MIN_SAMPLES_SPLIT, NO_CASES, ONE_CLASS,
+    check_limits, check_node,
+)
 from sklearn_c45._kernels.growing.thresholds cimport Gap, place_thresholds
 from sklearn_c45._kernels.model.tree cimport (
-    ALL_BRANCHES, THRESHOLD, Node, CategoryBranch, ClassWeight, Tree, heaviest_class, make_leaf,
-    match_nodes,
+    ALL_BRANCHES, THRESHOLD, CategoryBranch, ClassWeight, Node, Tree, heaviest_class,
+    make_leaf, match_nodes,
 )
 
-cdef struct Span:
-    int32_t first, stop  # the children that a job is for; none once it is done
+STOP_REASONS = {
+    MAY_SPLIT: None,
+    NO_CASES: "no_cases",
+    ONE_CLASS: "one_class",
+    MAX_DEPTH: "max_depth",
+    MIN_CASES: "min_cases",
+    MIN_SAMPLES_SPLIT: "min_samples_split",
+}
+
+# The sibling nodes that a job is for.
+cdef struct ChildRange:
+    int32_t first, stop  # indices of nodes; the range is empty once the job is done
     int32_t depth
     int32_t first_sibling
-    int32_t place  # of their first row, or -1 if a test above has placed them
+    int32_t first_row  # where their rows go in `order`, or -1 if already written
     uint64_t seed  # of their parent
 
 cdef struct Job:
-    Span span
-    Cases cases
+    ChildRange children
+    NodeCases cases
 
-# The cases with a known value that are bound for a child.
-cdef struct Arrivals:
-    double weight  # only found if unknown cases are to be shared out
+# The cases of known value that go to a child.
+cdef struct ChildSize:
+    double weight  # only set if there are cases of unknown value to share
     int32_t count
+
+
+cdef inline int32_t count_nodes(const Job* job) noexcept nogil:
+    return job.children.stop - job.children.first
+
+
+cdef void measure_two_children(
+    const NodeCases* cases, int32_t first, int32_t n_unknown, ChildSize* sizes
+) noexcept nogil:
+    """Do as `Grower.measure_children`, with the sums in registers.
+
+    Without it, a fit with 30% of its values missing takes 4% longer.
+    """
+    cdef const int32_t* child_of_case = &cases.child_of_case[0]
+    cdef int32_t n_not_high = simd.count_below(child_of_case, cases.count, first + 1)
+    cdef int32_t index
+    cdef double weight, low = 0.0, high = 0.0
+    cdef double as_double[2]  # a look-up, so that the compiler makes no jump
+    as_double[0], as_double[1] = 0.0, 1.0
+    if n_unknown:
+        for index in range(cases.count):
+            weight = cases.members[index].weight
+            low += weight * as_double[child_of_case[index] == first]
+            high += weight * as_double[child_of_case[index] > first]
+    sizes[first] = ChildSize(low, n_not_high - n_unknown)
+    sizes[first + 1] = ChildSize(high, cases.count - n_not_high)
 
 
 @cython.final
 cdef class Grower:
+    """Grows one tree, or one subtree, on one thread."""
+
     cdef WeightedDataset data
     cdef Settings settings
     cdef WorkerPool workers
     cdef int32_t[::1] order
-    cdef list parts  # the nodes that other growers took over, with those growers
+    cdef list subtrees  # (node, Grower) for each node that another thread took over
     cdef Splitter splitter
     cdef Partitioner partitioner
     cdef Tree tree
-    cdef deque[Job] jobs  # those above the top keep their buffers for the next
-    cdef vector[Arrivals] arrivals  # by node
+    cdef deque[Job] jobs  # the stack; finished jobs stay, to reuse their buffers
+    cdef vector[ChildSize] sizes  # by node
     cdef vector[int32_t] n_ordered  # by node: its rows in `order`
     cdef vector[Gap] gaps
     cdef int64_t work
 
     def __cinit__(
-        self, WeightedDataset data not None, Settings settings, WorkerPool workers, int32_t[::1] order
+        self, WeightedDataset data not None, Settings settings, WorkerPool workers,
+        int32_t[::1] order,
     ):
         self.data, self.settings, self.order = data, settings, order
-        self.workers, self.parts = workers, []
+        self.workers, self.subtrees = workers, []
         self.tree = Tree.__new__(Tree)
         self.tree.n_features = data.dataset.features.size()
         self.tree.n_values = data.dataset.n_classes
@@ -86,236 +131,272 @@ cdef class Grower:
         self.jobs.resize(1)
 
     def run(self):
-        """Grow the tree of the first job, or of the whole sample if there is none."""
+        """Grow the subtree that was handed over, or else the whole tree."""
         self.splitter = Splitter(self.data, self.settings, workers=self.workers)
         self.partitioner = Partitioner(
             self.data.dataset, self.settings.missing_branch, self.workers
         )
         with nogil:
             if not self.jobs[0].cases.count:
-                self.start()
+                self.start_root()
             self.do_jobs()
             self.jobs.clear()
         self.splitter = self.partitioner = None
 
-    cdef int start(self) except -1 nogil:
+    cdef int start_root(self) except -1 nogil:
         cdef Job* root = &self.jobs[0]
-        self.partitioner.start(self.data, &root.cases)
-        root.span = Span(0, 1, 0, 0, 0, self.settings.seed)
-        return self.settle(root)
+        self.partitioner.make_root(self.data, &root.cases)
+        root.children = ChildRange(0, 1, 0, 0, 0, self.settings.seed)
+        return self.begin_job(root)
 
     cdef int do_jobs(self) except -1 nogil:
+        """Work on the top job until the stack is empty, and then set the thresholds."""
         cdef Py_ssize_t top = 0
         cdef Job* job
         while top >= 0:
             job = &self.jobs[top]
             if top and has_idle_worker(self.workers, self.workers.least_work):
-                self.offer_work(top)
-            if job.span.stop - job.span.first == 1:
+                self.delegate_job(top)
+            if count_nodes(job) == 1:
                 self.add_test(job)
-            if job.span.stop == job.span.first:
+            if count_nodes(job) == 0:
                 top -= 1
                 continue
             top += 1
             if <size_t>top == self.jobs.size():
                 self.jobs.resize(top + 1)
             poll(&self.work, 4 * <int64_t>job.cases.count)
-            self.halve(job, &self.jobs[top])
+            self.bisect(job, &self.jobs[top])
         return place_thresholds(self.tree, self.gaps, self.data, &self.settings)
 
-    cdef int offer_work(self, Py_ssize_t top) except -1 nogil:
+    cdef int delegate_job(self, Py_ssize_t top) except -1 nogil:
+        """Give an idle thread the lowest job for one node that is large enough."""
         cdef Job* job
         cdef Py_ssize_t level
         for level in range(top):
             job = &self.jobs[level]
-            if job.span.stop - job.span.first == 1 and has_idle_worker(
+            if count_nodes(job) == 1 and has_idle_worker(
                 self.workers, count_values(&job.cases)
             ):
                 return self.hand_over(job)
         return 0
 
     cdef int hand_over(self, Job* job) except -1 with gil:
+        """Move a job to a new Grower, whose root is its node, and start that."""
         cdef Grower other = Grower(self.data, self.settings, self.workers, self.order)
-        cdef Span span = job.span
-        other.tree = self.tree.ordered(NULL, span.first)
-        other.n_ordered[0] = self.n_ordered[span.first]
+        cdef ChildRange children = job.children
+        other.tree = self.tree.ordered(NULL, children.first)
+        other.n_ordered[0] = self.n_ordered[children.first]
         other.jobs[0].cases = move(job.cases)
-        other.jobs[0].span = Span(
-            0, 1, span.depth, span.first_sibling - span.first, span.place, span.seed
+        other.jobs[0].children = ChildRange(
+            0, 1, children.depth, children.first_sibling - children.first,
+            children.first_row, children.seed,
         )
-        job.span.stop = span.first
-        self.parts.append((span.first, other))
+        job.children.stop = children.first
+        self.subtrees.append((children.first, other))
         self.workers.start(other.run)
         return 0
 
     cdef int add_test(self, Job* job) except -1 nogil:
-        """Give the job's node its test and the job to its children, or end the job."""
-        cdef int32_t index = job.span.first
-        cdef uint64_t seed = mix(job.span.seed, index - job.span.first_sibling)
+        """Give the job's node its best test, and make the job that of its children.
+
+        If no test is good enough, end the job.
+        """
+        cdef int32_t index = job.children.first
+        cdef int32_t branch = index - job.children.first_sibling
+        cdef uint64_t seed = mix_seed(job.children.seed, branch)
         cdef Split split
         if not self.splitter.choose(&job.cases, seed, &split):
-            self.place_rows(job)
-            job.span.stop = index
+            self.end_job(job)
             return 0
 
         # Until cases reach it, a child is an empty leaf that predicts as its parent.
         cdef Node node = self.tree.nodes[index], empty = node
         empty.weight = 0.0
-        take_test(&node, &split, self.data)
+        set_test(&node, &split, self.data)
         node.first_child = self.tree.nodes.size()
         node.first_category = self.tree.categories.size()
-        cdef CategoryBranch* routes = self.splitter.routes.data() + split.first_category
-        self.tree.categories.insert(self.tree.categories.end(), routes, routes + split.n_categories)
+        cdef CategoryBranch* branches = self.splitter.branches.data()
+        branches += split.first_category
+        self.tree.categories.insert(
+            self.tree.categories.end(), branches, branches + split.n_categories
+        )
         if split.kind == THRESHOLD:
             self.gaps.push_back(gap_of(self.data.dataset, &job.cases, &split, index))
         self.tree.nodes[index] = node
         self.tree.nodes.resize(node.first_child + node.n_children, empty)
-        self.arrivals.resize(self.tree.nodes.size())
+        self.sizes.resize(self.tree.nodes.size())
         self.n_ordered.resize(self.tree.nodes.size())
 
-        set_targets(self.data.dataset, &job.cases, &split, &node, routes)
-        self.count_arrivals(&job.cases, &node)
-        job.span = Span(
+        assign_children(self.data.dataset, &job.cases, &split, &node, branches)
+        self.measure_children(&job.cases, &node)
+        job.children = ChildRange(
             node.first_child, node.first_child + node.n_children,
-            job.span.depth + 1, node.first_child, job.span.place, seed,
+            job.children.depth + 1, node.first_child, job.children.first_row, seed,
         )
-        self.trim(&job.span)
-        if self.total(job.span.first, job.span.stop).count < job.cases.count:
-            self.place_rows(job)
+        self.trim(&job.children)
+        if self.total_size(&job.children).count < job.cases.count:
+            self.write_rows(job)  # Some cases go down all branches.
         return 0
 
-    cdef void place_rows(self, Job* job) noexcept nogil:
-        if job.span.place < 0:
+    cdef void end_job(self, Job* job) noexcept nogil:
+        """Leave the job's node a leaf."""
+        self.write_rows(job)
+        job.children.stop = job.children.first
+
+    cdef void write_rows(self, Job* job) noexcept nogil:
+        """Write the job's rows to `order`, unless that was done higher up."""
+        if job.children.first_row < 0:
             return
-        cdef int32_t* rows = &self.order[job.span.place]
+        cdef int32_t* rows = &self.order[job.children.first_row]
         cdef Py_ssize_t index
         for index in range(job.cases.count):
             rows[index] = job.cases.members[index].row
-        job.span.place = -1
+        job.children.first_row = -1
 
-    cdef void count_arrivals(self, const Cases* cases, const Node* node) noexcept nogil:
+    cdef void measure_children(
+        self, const NodeCases* cases, const Node* node
+    ) noexcept nogil:
+        """Set `sizes` for the node's children, from `child_of_case`."""
         cdef const int32_t* child_of_case = &cases.child_of_case[0]
-        cdef Arrivals* arrivals = self.arrivals.data()
-        cdef int32_t index, first = node.first_child
-        cdef int32_t n_spread = simd.count_below(child_of_case, cases.count, 0)
-        cdef double weight, low = 0.0, high = 0.0
-        cdef double factor[2]
-        factor[0], factor[1] = 0.0, 1.0
-        if node.n_children == 2:  # sums in registers are several times faster
-            for index in range(cases.count if n_spread else 0):
-                weight = cases.members[index].weight
-                low += weight * factor[child_of_case[index] == first]
-                high += weight * factor[child_of_case[index] > first]
-            index = simd.count_below(child_of_case, cases.count, first + 1)
-            arrivals[first] = Arrivals(low, index - n_spread)
-            arrivals[first + 1] = Arrivals(high, cases.count - index)
+        cdef ChildSize* sizes = self.sizes.data()
+        cdef int32_t index, child
+        # ALL_BRANCHES is the only negative child.
+        cdef int32_t n_unknown = simd.count_below(child_of_case, cases.count, 0)
+        if node.n_children == 2:
+            measure_two_children(cases, node.first_child, n_unknown, sizes)
             return
         for index in range(cases.count):
-            if child_of_case[index] != ALL_BRANCHES:
-                arrivals[child_of_case[index]].count += 1
-                if n_spread:
-                    arrivals[child_of_case[index]].weight += cases.members[index].weight
+            child = child_of_case[index]
+            if child != ALL_BRANCHES:
+                sizes[child].count += 1
+                if n_unknown:
+                    sizes[child].weight += cases.members[index].weight
 
-    cdef inline void trim(self, Span* span) noexcept nogil:
-        """Leave out the empty children at the ends of a span."""
-        while not self.arrivals[span.first].count:
-            span.first += 1
-        while not self.arrivals[span.stop - 1].count:
-            span.stop -= 1
+    cdef inline void trim(self, ChildRange* children) noexcept nogil:
+        """Leave out the empty children at the ends of a range."""
+        while not self.sizes[children.first].count:
+            children.first += 1
+        while not self.sizes[children.stop - 1].count:
+            children.stop -= 1
 
-    cdef inline Arrivals total(self, int32_t first, int32_t stop) noexcept nogil:
-        cdef Arrivals total = Arrivals(0.0, 0)
+    cdef inline ChildSize total_size(self, const ChildRange* children) noexcept nogil:
+        cdef ChildSize total = ChildSize(0.0, 0)
         cdef int32_t child
-        for child in range(first, stop):
-            total.weight += self.arrivals[child].weight
-            total.count += self.arrivals[child].count
+        for child in range(children.first, children.stop):
+            total.weight += self.sizes[child].weight
+            total.count += self.sizes[child].count
         return total
 
-    cdef int halve(self, Job* heavy, Job* light) except -1 nogil:
-        """Divide a job's children where their cases balance best."""
-        cdef Span span = heavy.span
-        cdef int32_t n_known = self.total(span.first, span.stop).count
-        cdef int32_t middle = span.first + 1, n_low = self.arrivals[span.first].count
-        while middle + 1 < span.stop and (
-            n_low + self.arrivals[middle].count < n_known - n_low
+    cdef int bisect(self, Job* kept, Job* moved) except -1 nogil:
+        """Divide a job's children into two ranges of about equally many cases.
+
+        The range with fewer cases goes to `moved`, and the other stays in `kept`.
+        """
+        cdef ChildRange children = kept.children
+        cdef int32_t n_known = self.total_size(&children).count
+        cdef int32_t middle = children.first + 1
+        cdef int32_t n_low = self.sizes[children.first].count
+        while middle + 1 < children.stop and (
+            n_low + self.sizes[middle].count < n_known - n_low
         ):
-            n_low += self.arrivals[middle].count
+            n_low += self.sizes[middle].count
             middle += 1
-        cdef Halving halving
-        halving.middle, halving.light_is_low = middle, n_low < n_known - n_low
-        halving.spreads = n_known < heavy.cases.count
-        light.span = span
-        if halving.light_is_low:
-            light.span.stop = heavy.span.first = middle
-        else:
-            heavy.span.stop = light.span.first = middle
-        if span.place >= 0:
-            (heavy if halving.light_is_low else light).span.place += n_low
-        self.trim(&light.span)
-        self.trim(&heavy.span)
-        cdef Arrivals moving = self.total(light.span.first, light.span.stop)
-        cdef Arrivals staying = self.total(heavy.span.first, heavy.span.stop)
-        halving.keeps_targets = span.stop - span.first > 2 or not heavy.cases.whole
-        halving.light_share = halving.heavy_share = 1.0
-        if halving.spreads:
-            halving.light_share = moving.weight / (moving.weight + staying.weight)
-            halving.heavy_share = staying.weight / (moving.weight + staying.weight)
+        cdef Bisection bisection
+        bisection.middle, bisection.moves_low = middle, n_low < n_known - n_low
+        bisection.has_unknown = n_known < kept.cases.count
+
+        cdef Job* low = moved if bisection.moves_low else kept
+        cdef Job* high = kept if bisection.moves_low else moved
+        moved.children = children
+        low.children.stop = high.children.first = middle
+        if children.first_row >= 0:
+            high.children.first_row += n_low
+        self.trim(&low.children)
+        self.trim(&high.children)
+
+        cdef ChildSize moved_size = self.total_size(&moved.children)
+        cdef ChildSize kept_size = self.total_size(&kept.children)
+        cdef double known_weight = moved_size.weight + kept_size.weight
+        bisection.moved_share = bisection.kept_share = 1.0
+        if bisection.has_unknown:
+            bisection.moved_share = moved_size.weight / known_weight
+            bisection.kept_share = kept_size.weight / known_weight
         self.partitioner.divide_cases(
-            halving, &light.cases, heavy.cases.count - staying.count, &heavy.cases
+            bisection, &moved.cases, kept.cases.count - kept_size.count, &kept.cases
         )
+        cdef bint moved_may_split = self.begin_job(moved)
+        cdef bint kept_may_split = self.begin_job(kept)
         return self.partitioner.divide_columns(
-            &light.cases, self.settle(light), &heavy.cases, self.settle(heavy)
+            &moved.cases, moved_may_split, &kept.cases, kept_may_split
         )
 
-    cdef int settle(self, Job* job) except -1 nogil:
-        """Record the node of a job for one child. Return whether a test may follow."""
-        cdef const Cases* cases = &job.cases
-        cdef const Settings* settings = &self.settings
-        cdef bint may_grow = (
-            cases.classes.size() > 1
-            and job.span.depth < settings.max_depth
-            and at_least(cases.weight, 2 * settings.min_cases, settings.tolerance)
-            and at_least(cases.weight, settings.min_samples_split, settings.tolerance)
-        )
-        if job.span.stop - job.span.first > 1:
-            return may_grow
-        cdef Node* node = &self.tree.nodes[job.span.first]
-        cdef double most = 0.0
+    cdef int begin_job(self, Job* job) except -1 nogil:
+        """Return whether any node of a job that has just got its cases may be split.
+
+        If it is for one node, record that node, and end the job if it must be a leaf.
+        """
+        cdef double weight = job.cases.weight, majority_weight = 0.0
+        cdef int32_t depth = job.children.depth
         cdef ClassRun run
-        node.weight = cases.weight
-        self.n_ordered[job.span.first] = cases.count if job.span.place >= 0 else 0
+        if count_nodes(job) > 1:  # What stops them together stops each of them.
+            return job.cases.classes.size() > 1 and (
+                check_limits(weight, depth, &self.settings) == MAY_SPLIT
+            )
+        self.record_node(job)
+        for run in job.cases.classes:
+            majority_weight = larger(majority_weight, run.weight)
+        if check_node(weight, majority_weight, depth, &self.settings) == MAY_SPLIT:
+            return True
+        self.end_job(job)
+        return False
+
+    cdef int record_node(self, Job* job) except -1 nogil:
+        """Give the job's one node its weight, its class weights and its label."""
+        cdef Node* node = &self.tree.nodes[job.children.first]
+        cdef ClassRun run
+        node.weight = job.cases.weight
+        if job.children.first_row >= 0:
+            self.n_ordered[job.children.first] = job.cases.count
         node.first_class_weight = self.tree.class_weights.size()
-        node.n_class_weights = cases.classes.size()
+        node.n_class_weights = job.cases.classes.size()
         for run in job.cases.classes:
             self.tree.class_weights.push_back(ClassWeight(run.weight, run.label))
-            most = larger(most, run.weight)
         node.label = heaviest_class(
-            &self.tree.class_weights[node.first_class_weight], node.n_class_weights, settings.tolerance
+            &self.tree.class_weights[node.first_class_weight], node.n_class_weights,
+            self.settings.tolerance,
         )
-        if may_grow and not at_least(most, cases.weight, settings.tolerance):
-            return True
-        self.place_rows(job)
-        job.span.stop = job.span.first
-        return False
+        return 0
+
+
+def stop_reason(class_weights, int32_t depth, Settings settings):
+    """Return the name of the rule that forbids splitting a node, or None."""
+    cdef double weight = sum(class_weights)
+    cdef double majority_weight = max(class_weights, default=0.0)
+    return STOP_REASONS[check_node(weight, majority_weight, depth, &settings)]
 
 
 def grow(WeightedDataset data not None, Settings settings, Py_ssize_t n_threads=1):
-    """Return the tree as first grown, the rows in order of leaf, and each node's count."""
+    """Grow a tree, without collapsing or pruning it.
+
+    Returns the tree, the rows in order of leaf, and the number of those rows under each
+    node. That is 0 below a test that sends cases down all its branches.
+    """
     order = np.empty(data.n_cases, np.int32)
     cdef WorkerPool workers = WorkerPool(n_threads)
     cdef Grower root = Grower(data, settings, workers, order), grower, other
     workers.run(root.run)
     growers = [root]
-    for grower in growers:  # which grows meanwhile
-        growers += [other for _, other in grower.parts]
+    for grower in growers:  # The list is extended as it is read.
+        growers += [other for _, other in grower.subtrees]
     for grower in reversed(growers):
-        for node, other in grower.parts:
+        for node, other in grower.subtrees:
             grower.tree.graft(node, other.tree)
             grower.n_ordered.insert(
                 grower.n_ordered.end(), other.n_ordered.begin() + 1,
                 other.n_ordered.end(),
             )
-        grower.parts = None
+        grower.subtrees = None
     root.tree.absent_keys = data.absent_keys
     cdef Tree tree = root.tree.ordered(NULL)
     cdef vector[int32_t] sources

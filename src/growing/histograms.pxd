@@ -1,29 +1,30 @@
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.growing.cases cimport Cases, Histogram
 from sklearn_c45._kernels.data.dataset cimport Dataset
+from sklearn_c45._kernels.growing.cases cimport Histogram, NodeCases
 
-cdef struct Counted:
+cdef struct BinnedColumn:
     int32_t position  # among a row's codes
     int32_t first_bin
 
+# What cases of fractional weight add up to in one class and bin.
+cdef struct FractionalSum:
+    double weight
+    int32_t n_cases
+    int32_t n_exclusive  # those that are not also on the other side of the split
 
-cdef class Counter:
+
+cdef class HistogramBuilder:
     cdef Dataset dataset
     cdef bint missing_branch
-    # By slot, and all 0 between calls. Whole weights go to `counts` alone. Otherwise
-    # it counts the cases, and in its high half those that leave the heavy side.
-    cdef vector[int64_t] counts
-    cdef vector[double] weights
-    cdef vector[Counted] columns
+    # The tables, by slot. Both are all 0 between calls.
+    cdef vector[int64_t] whole_sums
+    cdef vector[FractionalSum] fractional_sums
+    cdef vector[BinnedColumn] columns  # those that are being summed
 
-    cdef int start(self, Cases* root) except -1 nogil
+    cdef int build_root(self, NodeCases* root) except -1 nogil
     cdef int divide(
-        self, Cases* light, bint keep_light, Cases* heavy, bint keep_heavy
+        self, NodeCases* moved, bint moved_may_split, NodeCases* kept,
+        bint kept_may_split,
     ) except -1 nogil
-    cdef int _recount(self, Cases* cases) except -1 nogil
-    cdef int _count(
-        self, const Cases* cases, const Cases* columns, bint counts
-    ) except -1 nogil
-    cdef bint _varies(self, Histogram* histogram) noexcept nogil

@@ -1,37 +1,236 @@
-"""Keeps the histograms of few-valued columns up to date as cases divide.
+"""Builds the histograms of binned columns, and updates them as the cases divide.
 
-Only the lighter side is counted; the heavier is what remains. Counting goes to a table
-with a slot for each class and bin, which is read and cleared through the parent's
-cells. So the work follows the cells in use, not the size of the table.
+As in LightGBM, only the smaller side of a split is summed, and the larger side's
+histograms are found by subtraction. The sums go to a table with a *slot* for each class
+and bin, at `label * n_bins + bin`. The table is read and cleared through the parent's
+cells, so the work depends on the cells in use, not on the size of the table.
 """
 
 cimport cython
 from libc.stdint cimport uint8_t
 
 from sklearn_c45._kernels.basics.buffer cimport prefetch
-from sklearn_c45._kernels.growing.cases cimport UNKNOWN_RANK, Case, Cell, ClassRun
 from sklearn_c45._kernels.basics.tolerances cimport larger
 from sklearn_c45._kernels.data.dataset cimport BINS, Feature
+from sklearn_c45._kernels.growing.cases cimport (
+    UNKNOWN_RANK, Case, ClassRun, HistogramCell,
+)
 from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES
 
-# Subtraction keeps the rounding errors of the weight that was counted. Counting again
-# at this share of it holds them far below the tolerance.
-cdef double RECOUNT_SHARE = 1e-4
+cdef enum:
+    # How far ahead a row's codes are fetched. Without that, fitting 100,000 rows of
+    # binned columns takes 5 to 8% longer.
+    PREFETCH_CASES = 8
+
+# Subtraction keeps the rounding errors of the weight that was first summed. Building
+# the histograms again at this share of it holds the errors far below the tolerance.
+cdef double REBUILD_SHARE = 1e-4
+
+
+cdef void sum_whole_weights(
+    HistogramBuilder self, const NodeCases* cases
+) noexcept nogil:
+    """Add each case's weight to its slot in `whole_sums`, for each of the columns.
+
+    Cases go two at a time, to read `columns` half as often. One at a time, fitting 100
+    binary columns takes up to 5% longer.
+    """
+    cdef const BinnedColumn* columns = self.columns.data()
+    cdef const Case* members = &cases.members[0]
+    cdef const uint8_t* code_rows = self.dataset.code_rows.data()
+    cdef int64_t width = self.dataset.n_binned, n_bins = self.dataset.n_bins
+    cdef const uint8_t* codes[2]
+    cdef int64_t* sums[2]
+    cdef int64_t weights[2]
+    cdef Py_ssize_t first, index, bin, i, count = cases.count
+    cdef Py_ssize_t n_columns = self.columns.size()
+    cdef BinnedColumn column
+    cdef Case case
+    for first in range(0, count, 2):
+        for i in range(2):
+            case = members[min(first + i + PREFETCH_CASES, count - 1)]
+            prefetch(code_rows, case.row * width)
+            # An odd last case is paired with itself, at weight 0.
+            case = members[min(first + i, count - 1)]
+            codes[i] = code_rows + case.row * width
+            sums[i] = self.whole_sums.data() + case.label * n_bins
+            weights[i] = <int64_t>case.weight if first + i < count else 0
+        for index in range(n_columns):
+            column = columns[index]
+            for i in range(2):
+                bin = column.first_bin + codes[i][column.position]
+                sums[i][bin] += weights[i]
+
+
+cdef void sum_fractional_weights(
+    HistogramBuilder self, const NodeCases* cases
+) noexcept nogil:
+    """Add each case to its slot in `fractional_sums`, for each of the columns."""
+    cdef const BinnedColumn* columns = self.columns.data()
+    cdef const uint8_t* code_rows = self.dataset.code_rows.data()
+    cdef int64_t width = self.dataset.n_binned, n_bins = self.dataset.n_bins
+    cdef Py_ssize_t position, index, n_columns = self.columns.size()
+    cdef const uint8_t* codes
+    cdef FractionalSum* sums
+    cdef FractionalSum* total
+    cdef bint is_exclusive
+    cdef Case case
+    for position in range(cases.count):
+        case = cases.members[position]
+        codes = code_rows + case.row * width
+        sums = self.fractional_sums.data() + case.label * n_bins
+        is_exclusive = cases.child_of_case[position] != ALL_BRANCHES
+        for index in range(n_columns):
+            total = &sums[columns[index].first_bin + codes[columns[index].position]]
+            total.weight += case.weight
+            total.n_cases += 1
+            total.n_exclusive += is_exclusive
+
+
+cdef int sum_cases(
+    HistogramBuilder self, const NodeCases* cases, vector[Histogram]& histograms,
+    bint fractional,
+) except -1 nogil:
+    """Add the cases to one of the tables, for the columns of these histograms."""
+    cdef const Feature* feature
+    cdef size_t index
+    if histograms.empty():
+        return 0
+    self.columns.resize(histograms.size())
+    for index in range(histograms.size()):
+        feature = &self.dataset.features[histograms[index].feature]
+        self.columns[index] = BinnedColumn(feature.position, feature.first_bin)
+    if fractional:
+        self.fractional_sums.resize(self.whole_sums.size())
+        sum_fractional_weights(self, cases)
+    else:
+        sum_whole_weights(self, cases)
+    return 0
+
+
+cdef inline void subtract_whole(
+    int64_t* sums, Histogram* parent, Histogram* moved, bint keep_empty
+) noexcept nogil:
+    """Move the table's sums into `moved`, and subtract them from `parent` in place.
+
+    Every cell is written, and the cursor passes only those that have cases, so there
+    is no branch to mispredict. With one, fitting columns of counts takes 19% longer.
+    """
+    cdef HistogramCell* next_moved = moved.cells
+    cdef HistogramCell* next_kept = parent.cells
+    cdef HistogramCell cell
+    cdef int64_t weight
+    cdef int32_t index
+    for index in range(parent.n_cells):
+        cell = parent.cells[index]
+        weight = sums[cell.slot]
+        sums[cell.slot] = 0
+        next_moved[0] = cell
+        next_moved.weight = weight
+        next_moved += weight != 0
+        next_kept[0] = cell
+        next_kept.weight = cell.weight - weight
+        next_kept += (cell.weight > weight) | keep_empty
+    moved.n_cells, parent.n_cells = next_moved - moved.cells, next_kept - parent.cells
+
+
+cdef inline void subtract_fractional(
+    FractionalSum* sums, Histogram* parent, Histogram* moved, bint keep_empty
+) noexcept nogil:
+    """Do as `subtract_whole`, but tell empty cells by their counts of cases."""
+    cdef HistogramCell* next_moved = moved.cells
+    cdef HistogramCell* next_kept = parent.cells
+    cdef HistogramCell cell
+    cdef FractionalSum total
+    cdef int32_t index
+    for index in range(parent.n_cells):
+        cell = parent.cells[index]
+        total = sums[cell.slot]
+        sums[cell.slot] = FractionalSum(0.0, 0, 0)
+        next_moved[0] = cell
+        next_moved.weight, next_moved.count = total.weight, total.n_cases
+        next_moved += total.n_cases != 0
+        next_kept[0] = cell
+        next_kept.weight = larger(cell.weight - total.weight, 0.0)
+        next_kept.count = cell.count - total.n_exclusive
+        next_kept += (cell.count != total.n_exclusive) | keep_empty
+    moved.n_cells, parent.n_cells = next_moved - moved.cells, next_kept - parent.cells
+
+
+cdef inline bint can_subtract(
+    const NodeCases* moved, const NodeCases* kept
+) noexcept nogil:
+    """Tell whether subtraction gives the kept side accurate histograms.
+
+    If its weights turn from whole to fractional or back, they must be built again.
+    """
+    if kept.has_counts:
+        return not kept.whole and kept.weight > REBUILD_SHARE * kept.weight_when_built
+    return moved.whole and kept.whole
+
+
+cdef inline int32_t count_known_cells(const Histogram* histogram) noexcept nogil:
+    cdef int32_t n_known = histogram.n_cells
+    while n_known and histogram.cells[n_known - 1].rank == UNKNOWN_RANK:
+        n_known -= 1
+    return n_known
+
+
+cdef inline bint varies(const Histogram* histogram, bint missing_branch) noexcept nogil:
+    """Tell whether the column can still divide the cases."""
+    return histogram.n_known > 0 and (
+        histogram.cells[0].rank != histogram.cells[histogram.n_known - 1].rank
+        or missing_branch and histogram.n_known < histogram.n_cells
+    )
+
+
+cdef int rebuild(HistogramBuilder self, NodeCases* cases) except -1 nogil:
+    """Fill the histograms from the cases, and drop empty cells and constant columns.
+
+    The histograms must already have a cell for every case.
+    """
+    cdef Histogram histogram
+    cdef HistogramCell* next_cell
+    cdef HistogramCell cell
+    cdef int32_t index
+    cdef size_t n_varying = 0
+    cases.has_counts, cases.weight_when_built = not cases.whole, cases.weight
+    sum_cases(self, cases, cases.histograms, cases.has_counts)
+    for histogram in cases.histograms:
+        next_cell = histogram.cells
+        for index in range(histogram.n_cells):
+            cell = histogram.cells[index]
+            if cases.has_counts:
+                cell.weight = self.fractional_sums[cell.slot].weight
+                cell.count = self.fractional_sums[cell.slot].n_cases
+                self.fractional_sums[cell.slot] = FractionalSum(0.0, 0, 0)
+            else:
+                cell.weight = self.whole_sums[cell.slot]
+                self.whole_sums[cell.slot] = 0
+            next_cell[0] = cell
+            next_cell += cell.weight > 0
+        histogram.n_cells = next_cell - histogram.cells
+        histogram.n_known = count_known_cells(&histogram)
+        if varies(&histogram, self.missing_branch):
+            cases.histograms[n_varying] = histogram
+            n_varying += 1
+    cases.histograms.resize(n_varying)
+    return 0
 
 
 @cython.final
-cdef class Counter:
+cdef class HistogramBuilder:
     def __cinit__(self, Dataset dataset not None, bint missing_branch):
         self.dataset, self.missing_branch = dataset, missing_branch
-        self.counts.resize(<size_t>dataset.n_bins * dataset.n_classes)
+        self.whole_sums.resize(<size_t>dataset.n_bins * dataset.n_classes)
 
-    cdef int start(self, Cases* root) except -1 nogil:
-        """Give the root its histograms."""
+    cdef int build_root(self, NodeCases* root) except -1 nogil:
+        """Give the root a cell for every bin and class, and fill them."""
         cdef const Feature* feature
         cdef ClassRun run
         cdef int32_t index, bin, rank, n_known, n_bins = self.dataset.n_bins
         root.cells.ensure_size(n_bins * root.classes.size())
-        cdef Cell* cell = root.cells.data()
+        cdef HistogramCell* cell = root.cells.data()
         for index in range(<int32_t>self.dataset.features.size()):
             feature = &self.dataset.features[index]
             if feature.layout != BINS:
@@ -45,166 +244,54 @@ cdef class Counter:
                 if bin < n_known and feature.n_categories >= 0:
                     rank = <int32_t>feature.values[bin]
                 for run in root.classes:
-                    cell[0] = Cell(
+                    cell[0] = HistogramCell(
                         0, rank, run.label,
                         run.label * n_bins + feature.first_bin + bin, 0,
                     )
                     cell += 1
-        return self._recount(root)
+        return rebuild(self, root)
 
     cdef int divide(
-        self, Cases* light, bint keep_light, Cases* heavy, bint keep_heavy
+        self, NodeCases* moved, bint moved_may_split, NodeCases* kept,
+        bint kept_may_split,
     ) except -1 nogil:
-        """Share out the histograms, which the heavy side still holds for both."""
-        light.histograms.clear()
-        if heavy.histograms.empty():
+        """Divide the parent's histograms, which `kept` still holds, between the sides.
+
+        A side gets those of the columns that vary in it, or none if it is not to split.
+        """
+        moved.histograms.clear()
+        if kept.histograms.empty():
             return 0
-        cdef bint counts = heavy.counts or not light.whole
-        cdef bint subtracts = keep_heavy and (
-            counts == heavy.counts == (not heavy.whole)
-            and (not counts or heavy.weight > RECOUNT_SHARE * heavy.counted_weight)
-        )
-        cdef size_t n_cells = 1, n_kept = 0
-        cdef Histogram parent, part
-        for parent in heavy.histograms:
+        cdef bint fractional = kept.has_counts or not moved.whole
+        cdef bint must_rebuild = kept_may_split and not can_subtract(moved, kept)
+        cdef size_t n_cells = 1, n_varying = 0  # one spare cell is written past the end
+        cdef Histogram parent, child
+        for parent in kept.histograms:
             n_cells += parent.n_cells
-        light.cells.ensure_size(n_cells)
-        light.counts, light.counted_weight = not light.whole, light.weight
-        self._count(light, heavy, counts)
+        moved.cells.ensure_size(n_cells)
+        moved.has_counts, moved.weight_when_built = not moved.whole, moved.weight
+        sum_cases(self, moved, kept.histograms, fractional)
 
-        cdef double* weights = self.weights.data()
-        cdef int64_t* tallies = self.counts.data()
-        cdef Cell* taken = light.cells.data()
-        cdef Cell* left
-        cdef Cell cell
-        cdef int32_t index
-        cdef double weight
-        cdef int64_t tally
-        for parent in heavy.histograms:
-            part = Histogram(taken, 0, 0, parent.feature)
-            left = parent.cells
-            if counts:
-                for index in range(parent.n_cells):
-                    cell = parent.cells[index]
-                    weight, tally = weights[cell.slot], tallies[cell.slot]
-                    weights[cell.slot] = tallies[cell.slot] = 0
-                    taken[0] = cell
-                    taken.weight, taken.count = weight, <int32_t>tally
-                    taken += tally != 0
-                    left[0] = cell
-                    left.weight = larger(cell.weight - weight, 0.0)
-                    left.count = cell.count - (tally >> 32)
-                    left += (cell.count != tally >> 32) | (not subtracts)
+        cdef HistogramCell* free_cells = moved.cells.data()
+        for parent in kept.histograms:
+            child = Histogram(free_cells, 0, 0, parent.feature)
+            if fractional:
+                subtract_fractional(
+                    self.fractional_sums.data(), &parent, &child, must_rebuild
+                )
             else:
-                for index in range(parent.n_cells):
-                    cell = parent.cells[index]
-                    weight = tally = tallies[cell.slot]
-                    tallies[cell.slot] = 0
-                    taken[0] = cell
-                    taken.weight = weight
-                    taken += tally != 0
-                    left[0] = cell
-                    left.weight = cell.weight - weight
-                    left += (cell.weight > weight) | (not subtracts)
-            part.n_cells, parent.n_cells = taken - part.cells, left - parent.cells
-            if keep_light and self._varies(&part):
-                light.histograms.push_back(part)
-            if keep_heavy and (not subtracts or self._varies(&parent)):
-                heavy.histograms[n_kept] = parent
-                n_kept += 1
-        heavy.histograms.resize(n_kept)
-        if keep_heavy and not subtracts:
-            self._recount(heavy)
+                subtract_whole(self.whole_sums.data(), &parent, &child, must_rebuild)
+            free_cells += child.n_cells
+            if moved_may_split:
+                child.n_known = count_known_cells(&child)
+                if varies(&child, self.missing_branch):
+                    moved.histograms.push_back(child)
+            if kept_may_split:
+                parent.n_known = count_known_cells(&parent)
+                if must_rebuild or varies(&parent, self.missing_branch):
+                    kept.histograms[n_varying] = parent
+                    n_varying += 1
+        kept.histograms.resize(n_varying)
+        if must_rebuild:
+            rebuild(self, kept)
         return 0
-
-    cdef int _recount(self, Cases* cases) except -1 nogil:
-        """Count the cases into cells that include all that they occupy."""
-        cdef Histogram histogram
-        cdef Cell* kept
-        cdef Cell cell
-        cdef int32_t index
-        cdef size_t n_kept = 0
-        cases.counts, cases.counted_weight = not cases.whole, cases.weight
-        self._count(cases, cases, cases.counts)
-        for histogram in cases.histograms:
-            kept = histogram.cells
-            for index in range(histogram.n_cells):
-                cell = histogram.cells[index]
-                cell.weight = self.counts[cell.slot]
-                cell.count = <int32_t>self.counts[cell.slot]
-                self.counts[cell.slot] = 0
-                if cases.counts:
-                    cell.weight = self.weights[cell.slot]
-                    self.weights[cell.slot] = 0
-                kept[0] = cell
-                kept += cell.weight > 0
-            histogram.n_cells = kept - histogram.cells
-            if self._varies(&histogram):
-                cases.histograms[n_kept] = histogram
-                n_kept += 1
-        cases.histograms.resize(n_kept)
-        return 0
-
-    cdef int _count(
-        self, const Cases* cases, const Cases* columns, bint counts
-    ) except -1 nogil:
-        """Add the cases to the table, for the histograms of `columns`."""
-        cdef const Feature* feature
-        cdef size_t column, n_columns = columns.histograms.size()
-        self.columns.resize(n_columns)
-        for column in range(n_columns):
-            feature = &self.dataset.features[columns.histograms[column].feature]
-            self.columns[column] = Counted(feature.position, feature.first_bin)
-        if not n_columns:
-            return 0
-        if counts:
-            self.weights.resize(self.counts.size())
-
-        cdef const Counted* counted = self.columns.data()
-        cdef const Case* members = &cases.members[0]
-        cdef const uint8_t* code_rows = self.dataset.code_rows.data()
-        cdef int64_t width = self.dataset.n_binned, n_bins = self.dataset.n_bins
-        cdef const uint8_t* codes[2]
-        cdef double* weights
-        cdef int64_t* tallies[2]
-        cdef int64_t tally[2]
-        cdef Py_ssize_t index, slot, side, count = cases.count
-        cdef Counted place
-        cdef Case case
-        if not counts:  # two cases at a time share the reading of `counted`
-            for index in range(0, count, 2):
-                for side in range(2):
-                    case = members[min(index + side + 8, count - 1)]
-                    prefetch(code_rows, case.row * width)
-                    case = members[min(index + side, count - 1)]
-                    codes[side] = code_rows + case.row * width
-                    tallies[side] = self.counts.data() + case.label * n_bins
-                    tally[side] = <int64_t>case.weight if index + side < count else 0
-                for column in range(n_columns):
-                    place = counted[column]
-                    for side in range(2):
-                        slot = place.first_bin + codes[side][place.position]
-                        tallies[side][slot] += tally[side]
-            return 0
-        for index in range(count):
-            case = members[index]
-            codes[0] = code_rows + case.row * width
-            weights = self.weights.data() + case.label * n_bins
-            tallies[0] = self.counts.data() + case.label * n_bins
-            tally[0] = 1 + (<int64_t>(cases.child_of_case[index] != ALL_BRANCHES) << 32)
-            for column in range(n_columns):
-                slot = counted[column].first_bin + codes[0][counted[column].position]
-                weights[slot] += case.weight
-                tallies[0][slot] += tally[0]
-        return 0
-
-    cdef bint _varies(self, Histogram* histogram) noexcept nogil:
-        """Set `n_known`, and tell whether the column can still divide the cases."""
-        cdef int32_t n_known = histogram.n_cells
-        while n_known and histogram.cells[n_known - 1].rank == UNKNOWN_RANK:
-            n_known -= 1
-        histogram.n_known = n_known
-        return n_known > 0 and (
-            histogram.cells[0].rank != histogram.cells[n_known - 1].rank
-            or self.missing_branch and n_known < histogram.n_cells
-        )

@@ -1,7 +1,15 @@
-"""Divides a node's cases in two: the lighter side is copied out, the heavier stays.
+"""Divides a node's cases, and then its columns, in two.
 
-A *route* gives each case's position in its new home. One look-up in it both sends a
-list's entry to its side and renumbers it, and the lists stay sorted.
+The side with fewer cases is *moved* to other buffers, and the other is *kept* in place.
+A *position map* gives each case's new position: p if it is kept, and ~p (which is
+negative) if it is moved. One look-up in the map both sends an entry of a sorted list to
+its side and renumbers it, and the lists stay sorted.
+
+    case               a   b   c   d   e
+    side               K   M   K   K   M
+    kept_positions     0  ~0   1   2  ~1
+
+If some cases go to both sides, each side has a map of its own, with -1 for absent.
 """
 
 cimport cython
@@ -9,81 +17,84 @@ from libc.float cimport DBL_MIN
 from libcpp.algorithm cimport copy_n
 from libcpp.vector cimport vector
 
-from sklearn_c45._kernels.growing.cases cimport Case, ClassRun, SortedList, is_whole
+from sklearn_c45._kernels.basics.interrupts cimport poll
+from sklearn_c45._kernels.basics.simd cimport LIST_PADDING, Entries, simd
 from sklearn_c45._kernels.basics.tolerances cimport larger
 from sklearn_c45._kernels.basics.worker_pool cimport parallel_for
 from sklearn_c45._kernels.data.dataset cimport BINS, SPARSE_LIST, Feature
-from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.data.weighted_dataset cimport weight_of
-from sklearn_c45._kernels.basics.simd cimport LIST_PADDING, Entries, simd
+from sklearn_c45._kernels.growing.cases cimport Case, ClassRun, SortedList, is_whole
 from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES
 
-cdef Entries NOWHERE = Entries(NULL, NULL)
+cdef Entries DISCARD = Entries(NULL, NULL)
 
-# Lists to be sent along routes, as `simd.partition` does it.
-cdef struct Transfer:
+# The arguments of `simd.partition`, for each of several lists.
+cdef struct ListTask:
     const SortedList* sources
     SortedList* kept
     SortedList* moved  # or NULL
-    const int32_t* route  # or NULL to keep every entry as it is
+    const int32_t* positions  # a position map, or NULL to copy every entry as it is
 
 
-cdef inline size_t room_for(Entries entries, int32_t length) noexcept nogil:
+cdef inline size_t list_size(Entries entries, int32_t length) noexcept nogil:
+    """Return the integers that a list of this length needs, with ranks or without."""
     return <size_t>(length + LIST_PADDING) * (1 if entries.ranks == entries.ids else 2)
 
 
-cdef inline Entries place_like(
+cdef inline Entries allocate_list(
     Entries entries, int32_t length, int32_t** free
 ) noexcept nogil:
-    """Take room for a list of at most this length, with ranks if these have them."""
+    """Take room from `free` for a list, with ranks if `entries` has them."""
     cdef int32_t* ids = free[0]
-    free[0] += room_for(entries, length)
+    free[0] += list_size(entries, length)
     return Entries(ids, free[0] - length - LIST_PADDING)
 
 
-cdef int transfer_lists(
+cdef int partition_lists(
     void* context, int _part, Py_ssize_t first, Py_ssize_t last
 ) except -1 nogil:
-    cdef const Transfer* transfer = <Transfer*>context
+    """Partition or copy some of a ListTask's lists, and set their lengths."""
+    cdef const ListTask* task = <ListTask*>context
     cdef SortedList source
     cdef SortedList* kept
     cdef Py_ssize_t index
     cdef int64_t work = 0
     for index in range(first, last):
-        source, kept = transfer.sources[index], &transfer.kept[index]
-        if transfer.route == NULL:
+        source, kept = task.sources[index], &task.kept[index]
+        if task.positions == NULL:
             copy_n(source.entries.ids, source.length, kept.entries.ids)
             if source.entries.ranks != source.entries.ids:
                 copy_n(source.entries.ranks, source.length, kept.entries.ranks)
         else:
             kept.length = simd.partition(
-                source.entries, source.length, transfer.route, kept.entries,
-                NOWHERE if transfer.moved == NULL else transfer.moved[index].entries,
+                source.entries, source.length, task.positions, kept.entries,
+                DISCARD if task.moved == NULL else task.moved[index].entries,
             )
-        if transfer.moved != NULL:
-            transfer.moved[index].length = source.length - kept.length
+        if task.moved != NULL:
+            task.moved[index].length = source.length - kept.length
         poll(&work, source.length)
     return 0
 
 
-cdef int make_room(Cases* cases, vector[SortedList]& sources) except -1 nogil:
-    """Give the cases a list for each source, long enough for its share of them."""
+cdef int allocate_lists(NodeCases* cases, vector[SortedList]& sources) except -1 nogil:
+    """Give the cases a list for each source, with room for their part of it."""
     cdef SortedList column
     cdef size_t index, room = 0
     for column in sources:
-        room += room_for(column.entries, min(column.length, cases.count))
+        room += list_size(column.entries, min(column.length, cases.count))
     cases.entries.ensure_size(room)
     cases.lists = sources
     cdef int32_t* free = cases.entries.data()
     for index in range(sources.size()):
         column = sources[index]
-        cases.lists[index].entries = place_like(
+        cases.lists[index].entries = allocate_list(
             column.entries, min(column.length, cases.count), &free
         )
     return 0
 
 
-cdef void weigh_classes(Cases* cases, bint unweighted) noexcept nogil:
+cdef void weigh_classes(NodeCases* cases, bint unweighted) noexcept nogil:
+    """Set the weight of each class run from its cases."""
     cdef const Case* members = cases.members.data()
     cdef int32_t start = 0, index
     cdef double even, odd
@@ -94,7 +105,9 @@ cdef void weigh_classes(Cases* cases, bint unweighted) noexcept nogil:
         if unweighted:
             run.weight = run.stop - start
         else:
-            even = odd = 0.0  # two sums, so that one need not wait for the other
+            # Two sums, so that additions overlap. That gains only 1 to 3% of a weighted
+            # fit, but another order would change the last bits of the weights.
+            even = odd = 0.0
             for index in range(start, run.stop - 1, 2):
                 even += members[index].weight
                 odd += members[index + 1].weight
@@ -104,11 +117,18 @@ cdef void weigh_classes(Cases* cases, bint unweighted) noexcept nogil:
         start = run.stop
 
 
-cdef void add_up(Cases* cases, bint whole) noexcept nogil:
-    """Total the weighed classes, dropping those that have no cases."""
-    cdef const Case* members = cases.members.data()
+cdef bint all_whole(const NodeCases* cases) noexcept nogil:
+    cdef int32_t index
+    for index in range(cases.count):
+        if not is_whole(cases.members[index].weight):
+            return False
+    return True
+
+
+cdef void update_totals(NodeCases* cases, bint known_whole) noexcept nogil:
+    """Set the count, weight and `whole` from the class runs, and drop empty runs."""
     cdef size_t n_classes = 0
-    cdef int32_t start = 0, index
+    cdef int32_t start = 0
     cdef ClassRun run
     cases.weight = 0.0
     for run in cases.classes:
@@ -118,26 +138,107 @@ cdef void add_up(Cases* cases, bint whole) noexcept nogil:
         start = run.stop
     cases.classes.resize(n_classes)
     cases.count = start
-    index = start if whole else 0
-    while index < start and is_whole(members[index].weight):
-        index += 1
-    cases.whole = index == start
+    cases.whole = known_whole or all_whole(cases)
+
+
+cdef inline Py_ssize_t select(
+    Py_ssize_t condition, Py_ssize_t if_one, Py_ssize_t if_zero
+) noexcept nogil:
+    """Choose by a condition of 0 or 1, with a mask: a compiler may make `if` a jump."""
+    return if_zero ^ ((if_zero ^ if_one) & -condition)
+
+
+cdef void move_cases(
+    Partitioner self, Bisection bisection, NodeCases* moved, NodeCases* kept
+) noexcept nogil:
+    """Send each case to one side, and write the position map and the class runs.
+
+    A case is written to both sides, and only its own side's count advances, so there is
+    no branch to mispredict. With one, fitting columns of counts takes 8% longer.
+    """
+    cdef Case* kept_cases = kept.members.data()
+    cdef Case* moved_cases = moved.members.data()
+    cdef int32_t* kept_children = kept.child_of_case.data()
+    cdef int32_t* moved_children = moved.child_of_case.data()
+    cdef int32_t* positions = self.kept_positions.data()
+    cdef Py_ssize_t start = 0, stop, index, n_moved = 0, n_kept = 0, moves
+    cdef int32_t child
+    cdef size_t run
+    cdef Case case
+    for run in range(kept.classes.size()):
+        stop = kept.classes[run].stop
+        for index in range(start, stop):
+            case, child = kept_cases[index], kept_children[index]
+            moves = (child < bisection.middle) == bisection.moves_low
+            moved_cases[n_moved], kept_cases[n_kept] = case, case
+            moved_children[n_moved], kept_children[n_kept] = child, child
+            positions[index] = select(moves, ~n_moved, n_kept)
+            n_moved += moves
+            n_kept += 1 - moves
+        moved.classes[run].stop, kept.classes[run].stop = n_moved, n_kept
+        start = stop
+
+
+cdef void move_and_share_cases(
+    Partitioner self, Bisection bisection, NodeCases* moved, NodeCases* kept
+) noexcept nogil:
+    """Do as `move_cases`, but give each side its share of a case of unknown value."""
+    cdef Case* kept_cases = kept.members.data()
+    cdef Case* moved_cases = moved.members.data()
+    cdef int32_t* kept_children = kept.child_of_case.data()
+    cdef int32_t* moved_children = moved.child_of_case.data()
+    cdef int32_t* kept_positions = self.kept_positions.data()
+    cdef int32_t* moved_positions = self.moved_positions.data()
+    cdef Py_ssize_t start = 0, stop, index, n_moved = 0, n_kept = 0
+    cdef Py_ssize_t moves, stays, is_unknown
+    cdef double moved_shares[2]  # by is_unknown
+    cdef double kept_shares[2]
+    moved_shares[0], moved_shares[1] = 1.0, bisection.moved_share
+    kept_shares[0], kept_shares[1] = 1.0, bisection.kept_share
+    cdef int32_t child
+    cdef size_t run
+    cdef Case case
+    for run in range(kept.classes.size()):
+        stop = kept.classes[run].stop
+        for index in range(start, stop):
+            case, child = kept_cases[index], kept_children[index]
+            is_unknown = child == ALL_BRANCHES
+            moves = (child < bisection.middle) == bisection.moves_low
+            stays = is_unknown | (1 - moves)
+            moves |= is_unknown
+            moved_cases[n_moved], kept_cases[n_kept] = case, case
+            moved_children[n_moved], kept_children[n_kept] = child, child
+            # A weight that underflowed to 0 would count as no case at all.
+            moved_cases[n_moved].weight = larger(
+                case.weight * moved_shares[is_unknown], DBL_MIN
+            )
+            kept_cases[n_kept].weight = larger(
+                case.weight * kept_shares[is_unknown], DBL_MIN
+            )
+            moved_positions[index] = select(moves, n_moved, -1)
+            kept_positions[index] = select(stays, n_kept, -1)
+            n_moved += moves
+            n_kept += stays
+        moved.classes[run].stop, kept.classes[run].stop = n_moved, n_kept
+        start = stop
 
 
 @cython.final
 cdef class Partitioner:
-    def __cinit__(self, Dataset dataset not None, bint missing_branch, WorkerPool workers=None):
+    def __cinit__(
+        self, Dataset dataset not None, bint missing_branch, WorkerPool workers=None
+    ):
         self.dataset, self.missing_branch = dataset, missing_branch
         self.workers = workers or WorkerPool(1)
-        self.counter = Counter(dataset, missing_branch)
+        self.histogram_builder = HistogramBuilder(dataset, missing_branch)
 
-    cdef int start(self, WeightedDataset data, Cases* root) except -1 nogil:
-        """Make the root from the rows of positive weight."""
+    cdef int make_root(self, WeightedDataset data, NodeCases* root) except -1 nogil:
+        """Fill the root with the rows of positive weight, and their columns."""
         cdef const int32_t* starts = self.dataset.class_starts.data()
         cdef const int32_t* rows = self.dataset.rows.data()
         cdef int32_t label, id, count = 0
         cdef double weight
-        self.heavy_route.ensure_size(self.dataset.n_rows)
+        self.kept_positions.ensure_size(self.dataset.n_rows)
         root.members.ensure_size(data.n_cases + 1)
         root.child_of_case.ensure_size(data.n_cases + 1)
         for label in range(self.dataset.n_classes):
@@ -145,11 +246,11 @@ cdef class Partitioner:
                 weight = weight_of(data, rows[id])
                 root.members[count] = Case(weight, rows[id], label)
                 root.child_of_case[count] = 0
-                self.heavy_route[id] = count if weight > 0 else -1
+                self.kept_positions[id] = count if weight > 0 else -1
                 count += weight > 0
             root.classes.push_back(ClassRun(0, label, count))
         weigh_classes(root, data.row_weights == NULL)
-        add_up(root, data.row_weights == NULL)
+        update_totals(root, data.row_weights == NULL)
 
         cdef const Feature* feature
         cdef vector[SortedList] sources
@@ -158,125 +259,92 @@ cdef class Partitioner:
             feature = &self.dataset.features[index]
             if feature.layout != BINS:
                 sources.push_back(SortedList(feature.entries, feature.length, index))
-        make_room(root, sources)
-        cdef Transfer transfer = Transfer(sources.data(), root.lists.data(), NULL, NULL)
+        allocate_lists(root, sources)
+        cdef ListTask task = ListTask(sources.data(), root.lists.data(), NULL, NULL)
         if count < self.dataset.n_rows:
-            transfer.route = self.heavy_route.data()
-        self._transfer(&transfer, sources.size(), count)
+            task.positions = self.kept_positions.data()
+        self._partition_lists(&task, sources.size(), count)
         self._drop_constant_lists(root)
-        return self.counter.start(root)
+        return self.histogram_builder.build_root(root)
 
     cdef int divide_cases(
-        self, Halving halving, Cases* light, int32_t most_light, Cases* heavy
+        self, Bisection bisection, NodeCases* moved, int32_t max_moved, NodeCases* kept
     ) except -1 nogil:
-        """Move the light side's cases out of `heavy`, and lay the routes."""
-        light.members.ensure_size(most_light + 1)
-        light.child_of_case.ensure_size(most_light + 1)
-        light.classes = heavy.classes
-        self.heavy_route.ensure_size(heavy.count)
-        self.spreads = halving.spreads
-        if halving.spreads:
-            self.light_route.ensure_size(heavy.count)
-        cdef Case* stayers = heavy.members.data()
-        cdef Case* movers = light.members.data()
-        cdef int32_t* stayer_targets = heavy.child_of_case.data()
-        cdef int32_t* mover_targets = light.child_of_case.data()
-        cdef int32_t* heavy_route = self.heavy_route.data()
-        cdef int32_t* light_route = self.light_route.data()
-        cdef Py_ssize_t start = 0, stop, index, n_light = 0, n_heavy = 0, moves, stays
-        cdef Py_ssize_t is_spread
-        cdef double light_factors[2]
-        cdef double heavy_factors[2]
-        light_factors[0], light_factors[1] = 1.0, halving.light_share
-        heavy_factors[0], heavy_factors[1] = 1.0, halving.heavy_share
-        cdef int32_t target
-        cdef size_t position
-        cdef Case case
-        for position in range(heavy.classes.size()):
-            stop = heavy.classes[position].stop
-            for index in range(start, stop):
-                case, target = stayers[index], stayer_targets[index]
-                moves = (target < halving.middle) == halving.light_is_low
-                if not halving.spreads:
-                    movers[n_light], stayers[n_heavy] = case, case
-                    if halving.keeps_targets:
-                        mover_targets[n_light], stayer_targets[n_heavy] = target, target
-                    heavy_route[index] = n_heavy ^ ((n_heavy ^ ~n_light) & -moves)
-                    n_light += moves
-                    n_heavy += 1 - moves
-                    continue
-                is_spread = target == ALL_BRANCHES
-                stays, moves = is_spread | (1 - moves), is_spread | moves
-                movers[n_light], stayers[n_heavy] = case, case
-                mover_targets[n_light], stayer_targets[n_heavy] = target, target
-                # A weight that underflowed to 0 would count as no case at all.
-                movers[n_light].weight = larger(
-                    case.weight * light_factors[is_spread], DBL_MIN
-                )
-                stayers[n_heavy].weight = larger(
-                    case.weight * heavy_factors[is_spread], DBL_MIN
-                )
-                light_route[index] = n_light | (moves - 1)
-                heavy_route[index] = n_heavy | (stays - 1)
-                n_light += moves
-                n_heavy += stays
-            light.classes[position].stop = n_light
-            heavy.classes[position].stop = n_heavy
-            start = stop
-        cdef bint whole = heavy.whole and not halving.spreads
-        weigh_classes(light, whole and heavy.weight == heavy.count)
-        if whole:  # subtraction is then exact
-            for position in range(heavy.classes.size()):
-                heavy.classes[position].weight -= light.classes[position].weight
+        """Move one side's cases out of `kept`, and weigh both sides.
+
+        `max_moved` is the most cases that can move. `divide_columns` must follow.
+        """
+        moved.members.ensure_size(max_moved + 1)
+        moved.child_of_case.ensure_size(max_moved + 1)
+        moved.classes = kept.classes
+        self.kept_positions.ensure_size(kept.count)
+        self.has_unknown = bisection.has_unknown
+        if bisection.has_unknown:
+            self.moved_positions.ensure_size(kept.count)
+            move_and_share_cases(self, bisection, moved, kept)
         else:
-            weigh_classes(heavy, False)
-        add_up(light, whole)
-        add_up(heavy, whole)
+            move_cases(self, bisection, moved, kept)
+
+        # The totals of `kept` are still the parent's.
+        cdef size_t position
+        cdef bint whole = kept.whole and not bisection.has_unknown
+        weigh_classes(moved, whole and kept.weight == kept.count)
+        if whole:  # subtraction is then exact
+            for position in range(kept.classes.size()):
+                kept.classes[position].weight -= moved.classes[position].weight
+        else:
+            weigh_classes(kept, False)
+        update_totals(moved, whole)
+        update_totals(kept, whole)
         return 0
 
     cdef int divide_columns(
-        self, Cases* light, bint keep_light, Cases* heavy, bint keep_heavy
+        self, NodeCases* moved, bint moved_may_split, NodeCases* kept,
+        bint kept_may_split,
     ) except -1 nogil:
-        """Let the columns follow their cases, to the sides that still need them."""
-        light.lists.clear()
-        if not keep_light and not keep_heavy:
-            light.histograms.clear()
-            heavy.histograms.clear()
-            heavy.lists.clear()
-            return 0
-        poll(&self.work, (1 + light.count) * (1 + heavy.histograms.size()))
-        self.counter.divide(light, keep_light, heavy, keep_heavy)
+        """Divide the lists and histograms as `divide_cases` last divided the cases.
 
-        cdef size_t n_lists = heavy.lists.size()
-        cdef int32_t n_cases = light.count + heavy.count
-        cdef SortedList* lists = heavy.lists.data()
-        cdef Transfer transfer = Transfer(lists, lists, NULL, self.heavy_route.data())
-        cdef Transfer copying
-        if keep_light:
-            make_room(light, heavy.lists)
-            if self.spreads:
-                copying = Transfer(
-                    lists, light.lists.data(), NULL, self.light_route.data()
+        A side that is not to be split gets none.
+        """
+        moved.lists.clear()
+        if not moved_may_split and not kept_may_split:
+            moved.histograms.clear()
+            kept.histograms.clear()
+            kept.lists.clear()
+            return 0
+        poll(&self.work, (1 + moved.count) * (1 + kept.histograms.size()))
+        self.histogram_builder.divide(moved, moved_may_split, kept, kept_may_split)
+
+        cdef size_t n_lists = kept.lists.size()
+        cdef int32_t n_cases = moved.count + kept.count
+        cdef SortedList* lists = kept.lists.data()
+        cdef ListTask task = ListTask(lists, lists, NULL, self.kept_positions.data())
+        cdef ListTask copy_task
+        if moved_may_split:
+            allocate_lists(moved, kept.lists)
+            if self.has_unknown:
+                copy_task = ListTask(
+                    lists, moved.lists.data(), NULL, self.moved_positions.data()
                 )
-                self._transfer(&copying, n_lists, n_cases)
+                self._partition_lists(&copy_task, n_lists, n_cases)
             else:
-                transfer.moved = light.lists.data()
-        if keep_heavy or not self.spreads:
-            self._transfer(&transfer, n_lists, n_cases)
-        if not keep_heavy:
-            heavy.lists.clear()
-        self._drop_constant_lists(light)
-        self._drop_constant_lists(heavy)
+                task.moved = moved.lists.data()
+        if kept_may_split or not self.has_unknown:
+            self._partition_lists(&task, n_lists, n_cases)
+        if not kept_may_split:
+            kept.lists.clear()
+        self._drop_constant_lists(moved)
+        self._drop_constant_lists(kept)
         return 0
 
-    cdef int _transfer(
-        self, void* transfer, size_t n_lists, int64_t n_cases
+    cdef int _partition_lists(
+        self, void* task, size_t n_lists, int64_t n_cases
     ) except -1 nogil:
-        parallel_for(self.workers, transfer_lists, transfer, n_lists, n_cases * n_lists)
+        parallel_for(self.workers, partition_lists, task, n_lists, n_cases * n_lists)
         return poll(&self.work, n_cases * n_lists)
 
-    cdef int _drop_constant_lists(self, Cases* cases) except -1 nogil:
-        """Keep the lists that can still divide the cases."""
+    cdef int _drop_constant_lists(self, NodeCases* cases) except -1 nogil:
+        """Keep only the lists that can still divide the cases."""
         cdef size_t n_kept = 0
         cdef SortedList column
         for column in cases.lists:

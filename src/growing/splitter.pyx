@@ -1,28 +1,34 @@
-"""Collects the offers of a node's columns, and chooses among them."""
+"""Finds the best split of each column at a node, and chooses among them.
+
+A node's *columns* are the features that still vary there. They are numbered with the
+sorted lists first, and then the histograms. cuts.pyx searches a numeric column;
+categories.pyx, two_groups.pyx and grouping.pyx search a categorical one.
+"""
 
 cimport cython
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 from libcpp.algorithm cimport sort
 
-from sklearn_c45._kernels.growing.cases cimport (
-    UNKNOWN_RANK, Case, Histogram, SortedList, class_start,
-)
-from sklearn_c45._kernels.growing.categories cimport (
-    break_down, errors_saved, multiway_gain, offer_binary, offer_multiway,
-)
-from sklearn_c45._kernels.growing.chance cimport is_identifier, share_beyond_chance
+from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.basics.tolerances cimport at_least, larger
 from sklearn_c45._kernels.basics.worker_pool cimport parallel_for
 from sklearn_c45._kernels.data.dataset cimport SPARSE_LIST
-from sklearn_c45._kernels.basics.interrupts cimport poll
 from sklearn_c45._kernels.data.weighted_dataset cimport counted_categories
+from sklearn_c45._kernels.growing.cases cimport (
+    UNKNOWN_RANK, Case, ClassRun, Histogram, SortedList, class_start,
+)
+from sklearn_c45._kernels.growing.categories cimport (
+    errors_saved, find_binary_split, find_multiway_split, multiway_gain,
+    summarize_categories,
+)
+from sklearn_c45._kernels.growing.chance cimport is_identifier, share_beyond_chance
+from sklearn_c45._kernels.growing.two_groups cimport find_two_group_split
 from sklearn_c45._kernels.model.tree cimport LEAF
-from sklearn_c45._kernels.growing.two_groups cimport offer_two_groups
 
 cdef extern from "<algorithm>" namespace "std" nogil:
-    void rotate(Cell*, Cell*, Cell*)
+    void rotate(HistogramCell*, HistogramCell*, HistogramCell*)
 
 cdef enum:
     # The cardinality correction applies to a column of many categories, and to one of
@@ -30,129 +36,152 @@ cdef enum:
     MANY_CATEGORIES = 50
     SEVERAL_CATEGORIES = 10
     FEW_CASES = 100
-    FEW_DRAWS = 8
 
 # What error-based pruning charges a leaf of one case, at the default confidence.
 cdef double ERRORS_FOR_A_BRANCH = 0.75
+# Release 8 accepts a gain this far below the mean.
+cdef double MEAN_GAIN_MARGIN = 0.001
 
 
-cdef Cell* add_unlisted(
-    Splitter self, const Cases* cases, int32_t rank, Cell* cell
+cdef HistogramCell* add_unlisted(
+    Splitter self, const NodeCases* cases, int32_t rank, HistogramCell* cell
 ) noexcept nogil:
-    """Append cells for the cases that a list leaves out, and clear its totals."""
-    cdef Cell* listed
+    """Write a cell for each class that has cases outside a list; return their end.
+
+    `class_totals` must hold the list's weight and count of each class. It is zeroed.
+    """
+    cdef HistogramCell* listed
+    cdef ClassRun run
     cdef size_t position
     for position in range(cases.classes.size()):
-        listed = &self.listed[cases.classes[position].label]
-        cell[0] = Cell(
-            larger(cases.classes[position].weight - listed.weight, 0.0),
-            rank, cases.classes[position].label, 0, 0,
+        run = cases.classes[position]
+        listed = &self.class_totals[run.label]
+        cell[0] = HistogramCell(
+            larger(run.weight - listed.weight, 0.0), rank, run.label, 0, 0
         )
-        listed.count += class_start(cases, position)
-        cell += listed.count < cases.classes[position].stop
+        cell += listed.count < run.stop - class_start(cases, position)
         listed.weight = listed.count = 0
     return cell
 
 
-cdef Histogram cells_of(
-    Splitter self, const Cases* cases, const SortedList* column, bint sparse
+cdef Histogram histogram_of_list(
+    Splitter self, const NodeCases* cases, const SortedList* column, bint sparse
 ) noexcept nogil:
-    """Return a list as a histogram. It leaves out zeros if sparse, else unknowns."""
+    """Return a list as a histogram, which is valid until the next call.
+
+    The cases that the list leaves out are zeros if it is sparse, and else unknown.
+    """
     cdef const int32_t* ranks = column.entries.ranks
-    cdef Cell* first = self.cells.data()
-    cdef Cell* cell = first
+    cdef HistogramCell* first = self.cells.data()
+    cdef HistogramCell* cell = first
     cdef int32_t index, n_negative = 0
     cdef double weight = 0.0
     cdef Case case, following = cases.members[column.entries.ids[0]]
-    cdef bint ends
+    cdef bint ends_cell
     for index in range(column.length):
         case = following
-        ends = index + 1 == column.length
-        if not ends:
+        ends_cell = index + 1 == column.length
+        if not ends_cell:
             following = cases.members[column.entries.ids[index + 1]]
-            ends = (ranks[index + 1] != ranks[index]) | (following.label != case.label)
+            ends_cell = ranks[index + 1] != ranks[index]
+            ends_cell |= following.label != case.label
         weight += case.weight
-        self.listed[case.label].weight += case.weight
-        self.listed[case.label].count += 1
+        self.class_totals[case.label].weight += case.weight
+        self.class_totals[case.label].count += 1
+        # The cell is written for each case, and left behind after its last.
         cell.weight, cell.rank, cell.label = weight, ranks[index], case.label
-        cell += ends
-        n_negative += ends & (ranks[index] < 0)
-        weight *= not ends
-    cdef Cell* last = add_unlisted(self, cases, 0 if sparse else UNKNOWN_RANK, cell)
-    if sparse:
+        cell += ends_cell
+        n_negative += ends_cell & (ranks[index] < 0)
+        weight *= not ends_cell
+    cdef int32_t unlisted_rank = 0 if sparse else UNKNOWN_RANK
+    cdef HistogramCell* last = add_unlisted(self, cases, unlisted_rank, cell)
+    if sparse:  # The zeros belong between the negative and the positive values.
         rotate(first + n_negative, cell, last)
         cell = last
     return Histogram(first, cell - first, last - first, column.feature)
 
 
-cdef int offer_groups_or_multiway(
-    Splitter self, const Breakdown* column, double kept, Split* split
+cdef int find_two_group_or_multiway_split(
+    Splitter self, const CategorySummary* column, double gain_share, Split* split
 ) except -1 nogil:
-    """Offer two groups, unless they have less than half of the gain that is kept."""
-    offer_two_groups(&self.ordering, column, &self.settings, split, self.routes)
-    if 2 * split.gain < kept * multiway_gain(column) - self.settings.tolerance:
-        self.routes.resize(split.first_category)
+    """Split into two groups, unless that loses over half of the multiway gain.
+
+    The multiway gain is first multiplied by `gain_share`, to take out chance.
+    """
+    find_two_group_split(&self.ordering, column, &self.settings, split, self.branches)
+    if 2 * split.gain < gain_share * multiway_gain(column) - self.settings.tolerance:
+        self.branches.resize(split.first_category)
         split.kind = LEAF
-        offer_multiway(column, &self.settings, split, self.routes)
+        find_multiway_split(column, &self.settings, split, self.branches)
     return 0
 
 
-cdef int offer_categories(
-    Splitter self, const Cases* cases, const Histogram* histogram,
+cdef int split_categories(
+    Splitter self, const NodeCases* cases, const Histogram* histogram,
     const SortedList* source, Split* split,
 ) except -1 nogil:
-    """Make a categorical column's offer, from the histogram of a list or of bins."""
+    """Fill in a categorical column's split, of the kind that the settings ask for.
+
+    Any cardinality correction is taken off its gain. `source` is the list that the
+    histogram was made from, or NULL for a binned column.
+    """
     cdef const Settings* settings = &self.settings
-    cdef Breakdown* column = &self.breakdown
-    cdef double kept = 1.0
+    cdef CategorySummary* column = &self.summary
+    cdef double gain_share = 1.0  # what the cardinality correction leaves of the gain
     cdef bint may_group = (
         settings.auto_split and self.n_categories[split.feature] >= SEVERAL_CATEGORIES
     )
-    cdef bint measures = self.corrected[split.feature] or (
+    cdef bint tests_chance = self.corrected[split.feature] or (
         may_group and settings.cardinality_correction
     )
     if self.identifier[split.feature]:
-        kept, measures = 0.0, False
-    if measures:
-        break_down(column, cases, histogram, False, settings.missing_branch)
-        kept = share_beyond_chance(
+        gain_share, tests_chance = 0.0, False
+    if tests_chance:
+        summarize_categories(column, cases, histogram, False, settings.missing_branch)
+        gain_share = share_beyond_chance(
             &self.left_out, self.data, column, histogram, source
         )
-        if kept == 0 and not self.corrected[split.feature]:
-            kept, may_group = 1.0, False  # one category against the rest is still safe
-    if kept == 0 and not self.keep_all:
+        if gain_share == 0 and not self.corrected[split.feature]:
+            # Groups would fit noise, but one category against the rest is still safe.
+            gain_share, may_group = 1.0, False
+    if gain_share == 0 and not self.keep_all:
         return 0
-    if not measures or settings.gini:
-        break_down(column, cases, histogram, settings.gini, settings.missing_branch)
-    split.has_missing, split.first_category = column.has_missing, self.routes.size()
+    if not tests_chance or settings.gini:  # The summary above is by entropy.
+        summarize_categories(
+            column, cases, histogram, settings.gini, settings.missing_branch
+        )
+    split.has_missing, split.first_category = column.has_missing, self.branches.size()
     if may_group and column.categories.size() > 2:
-        offer_groups_or_multiway(self, column, kept, split)
+        find_two_group_or_multiway_split(self, column, gain_share, split)
     elif settings.binary or settings.auto_split:
-        offer_binary(column, settings, split, self.routes, self.candidates)
-    elif settings.grouped and self.n_categories[split.feature] >= 3 and kept:
-        self.grouper.make_offer(column, split, self.routes)
+        find_binary_split(column, settings, split, self.branches, self.candidates)
+    elif settings.grouped and self.n_categories[split.feature] >= 3 and gain_share:
+        self.grouper.find_split(column, split, self.branches)
     else:
-        offer_multiway(column, settings, split, self.routes)
-    split.n_categories = self.routes.size() - split.first_category
-    split.cost = split.gain * (1 - kept)
-    split.gain *= kept
-    split.is_valid = split.kind != LEAF and kept > 0
+        find_multiway_split(column, settings, split, self.branches)
+    split.n_categories = self.branches.size() - split.first_category
+    split.cost = split.gain * (1 - gain_share)
+    split.gain *= gain_share
+    split.is_valid = split.kind != LEAF and gain_share > 0
     if split.is_valid and self.corrected[split.feature]:
         split.may_dominate = at_least(
-            errors_saved(column), ERRORS_FOR_A_BRANCH * split.n_listed,
+            errors_saved(column), ERRORS_FOR_A_BRANCH * split.n_listed_branches,
             settings.tolerance,
         )
     return 0
 
 
-cdef inline int32_t feature_of(const Cases* cases, size_t column) noexcept nogil:
-    """Return the feature of a column; they are numbered lists first."""
+cdef inline int32_t feature_of(const NodeCases* cases, size_t column) noexcept nogil:
+    """Return the feature of one of a node's columns."""
     if column < cases.lists.size():
         return cases.lists[column].feature
     return cases.histograms[column - cases.lists.size()].feature
 
 
-cdef int collect_offer(Splitter self, const Cases* cases, size_t column) except -1 nogil:
+cdef int search_column(
+    Splitter self, const NodeCases* cases, size_t column
+) except -1 nogil:
+    """Find one column's best split, and add it to `column_splits` if it is valid."""
     cdef Split split
     cdef Histogram histogram
     cdef const SortedList* source = NULL
@@ -165,111 +194,114 @@ cdef int collect_offer(Splitter self, const Cases* cases, size_t column) except 
         split.column -= cases.lists.size()
         histogram = cases.histograms[split.column]
     elif numeric and self.data.dataset.features[split.feature].layout != SPARSE_LIST:
+        # A histogram without cells, only to count the work below.
         histogram = Histogram(NULL, 0, cases.lists[column].length, split.feature)
-        self.cuts.offer_list(&cases.lists[column], &split)
+        self.cuts.split_list(&cases.lists[column], &split)
     else:
         source = &cases.lists[column]
         self.cells.ensure_size(source.length + cases.classes.size() + 1)
-        histogram = cells_of(self, cases, source, numeric)
+        histogram = histogram_of_list(self, cases, source, numeric)
     if not numeric:
-        offer_categories(self, cases, &histogram, source, &split)
+        split_categories(self, cases, &histogram, source, &split)
     elif histogram.cells != NULL:
-        self.cuts.offer_cells(&histogram, &split)
+        self.cuts.split_histogram(&histogram, &split)
     if split.is_valid or self.keep_all and split.kind != LEAF:
         self.column_splits.push_back(split)
     return poll(&self.work, 32 + 2 * <int64_t>histogram.n_cells)
 
 
-cdef int ask_columns(Splitter self, Py_ssize_t first, Py_ssize_t last) except -1 nogil:
+cdef int search_columns(
+    Splitter self, Py_ssize_t first, Py_ssize_t last
+) except -1 nogil:
     cdef Py_ssize_t column
-    self.cuts.enter(self.cases)
+    self.cuts.start_node(self.cases)
     for column in range(first, last):
-        collect_offer(self, self.cases, column)
+        search_column(self, self.cases, column)
     return 0
 
 
-cdef int ask_part(
+cdef int search_part(
     void* context, int part, Py_ssize_t first, Py_ssize_t last
 ) except -1 nogil:
+    """Search some columns as a Task. Each part but the first has its own Splitter."""
     if part == 0:
-        return ask_columns(<Splitter>context, first, last)
-    cdef void* assistant
+        return search_columns(<Splitter>context, first, last)
+    cdef void* other
     with gil:
-        assistant = find_assistant(<Splitter>context, part)
-    return ask_columns(<Splitter>assistant, first, last)
+        other = thread_splitter(<Splitter>context, part)
+    return search_columns(<Splitter>other, first, last)
 
 
-cdef void* find_assistant(Splitter self, int part) except NULL:
-    if self.assistants[part] is None:
-        self.assistants[part] = Splitter(self.data, self.settings, self.keep_all)
-    cdef Splitter assistant = self.assistants[part]
-    assistant.cases = self.cases
-    self.was_assisted = True
-    return <void*>assistant
+cdef void* thread_splitter(Splitter self, int part) except NULL:
+    """Return the Splitter for a part of a parallel search, set to this node."""
+    if self.thread_splitters[part] is None:
+        self.thread_splitters[part] = Splitter(self.data, self.settings, self.keep_all)
+    cdef Splitter other = self.thread_splitters[part]
+    other.cases = self.cases
+    self.used_threads = True
+    return <void*>other
 
 
-cdef int take_assistants_offers(Splitter self) except -1 with gil:
-    cdef Splitter assistant
+cdef int gather_thread_splits(Splitter self) except -1 with gil:
+    """Move the splits that other threads found, and their categories, to this one."""
+    cdef Splitter other
     cdef Split split
-    for assistant in filter(None, self.assistants):
-        for split in assistant.column_splits:
-            split.first_category += self.routes.size()
+    for other in filter(None, self.thread_splitters):
+        for split in other.column_splits:
+            split.first_category += self.branches.size()
             self.column_splits.push_back(split)
-        self.routes.insert(
-            self.routes.end(), assistant.routes.begin(), assistant.routes.end()
+        self.branches.insert(
+            self.branches.end(), other.branches.begin(), other.branches.end()
         )
-        assistant.column_splits.clear()
-        assistant.routes.clear()
-    self.was_assisted = False
+        other.column_splits.clear()
+        other.branches.clear()
+    self.used_threads = False
     return 0
 
 
-cdef int ask_random_columns(Splitter self, uint64_t seed) except -1 nogil:
-    """Ask `max_features` random columns, and then more until one makes an offer."""
-    cdef const Cases* cases = self.cases
+cdef int search_random_columns(Splitter self, uint64_t seed) except -1 nogil:
+    """Search `max_features` random columns, and then more until one has a split."""
+    cdef const NodeCases* cases = self.cases
     cdef size_t column, n_columns = cases.lists.size() + cases.histograms.size()
-    cdef size_t n_wanted = self.settings.max_features, n_asked = 0
+    cdef size_t n_wanted = self.settings.max_features, n_searched = 0
     self.draws.resize(n_columns)
     cdef uint64_t* draws = self.draws.data()
-    cdef uint64_t draw
     # The draw depends on the feature alone: its column varies with its layout.
     for column in range(n_columns):
-        draws[column] = mix(seed, feature_of(cases, column)) >> 32 << 32 | column
-    self.cuts.enter(cases)
-    while n_asked < n_wanted or self.column_splits.empty() and n_asked < n_columns:
-        if n_asked < FEW_DRAWS:  # cheaper than sorting, having no jumps
-            for column in range(n_asked + 1, n_columns):
-                draw = draws[column]
-                draws[column] = max(draw, draws[n_asked])
-                draws[n_asked] = min(draw, draws[n_asked])
-        elif n_asked == FEW_DRAWS:
-            sort(draws + n_asked, draws + n_columns)
-        collect_offer(self, cases, <uint32_t>draws[n_asked])
-        n_asked += 1
+        draws[column] = mix_seed(seed, feature_of(cases, column)) >> 32 << 32 | column
+    sort(draws, draws + n_columns)
+    self.cuts.start_node(cases)
+    while n_searched < n_wanted or (
+        self.column_splits.empty() and n_searched < n_columns
+    ):
+        search_column(self, cases, <uint32_t>draws[n_searched])
+        n_searched += 1
     return 0
 
 
-cdef int collect_offers(
-    Splitter self, const Cases* cases, uint64_t seed
+cdef int search_node(
+    Splitter self, const NodeCases* cases, uint64_t seed
 ) except -1 nogil:
+    """Fill `column_splits` and `branches` for a node."""
     cdef Py_ssize_t n_columns = cases.lists.size() + cases.histograms.size()
     self.cases = cases
     self.column_splits.clear()
-    self.routes.clear()
+    self.branches.clear()
     if n_columns > self.settings.max_features:
-        return ask_random_columns(self, seed)
-    parallel_for(self.workers, ask_part, <void*>self, n_columns, cases.count * cases.lists.size())
-    if self.was_assisted:
-        take_assistants_offers(self)
+        return search_random_columns(self, seed)
+    cdef int64_t work = cases.count * cases.lists.size()
+    parallel_for(self.workers, search_part, <void*>self, n_columns, work)
+    if self.used_threads:
+        gather_thread_splits(self)
     return 0
 
 
 cdef double mean_gain(Splitter self) noexcept nogil:
-    """Return the mean gain of the offers that count in it, or NaN if there are none.
+    """Return the mean gain of the splits that count in it, or NaN if there are none.
 
     A many-valued column counts only if it may dominate, and gains more than twice as
-    much as all the ordinary ones together. It then shuts those out, and is tested
-    before they can divide its categories' few cases. Otherwise they may go first.
+    much as all the ordinary ones together. That lifts the mean above their gains, so it
+    is tested before they can divide its categories' few cases.
     """
     cdef double total = 0.0
     cdef int32_t count = 0
@@ -288,8 +320,8 @@ cdef double mean_gain(Splitter self) noexcept nogil:
 
 
 cdef double least_eligible_gain(Splitter self) noexcept nogil:
-    if self.mean_gain == self.mean_gain:
-        return self.mean_gain - 0.001 - self.settings.tolerance
+    if not isnan(self.mean_gain):
+        return self.mean_gain - MEAN_GAIN_MARGIN - self.settings.tolerance
     # With nothing to average, Release 8 makes a leaf.
     return -INFINITY if self.settings.cardinality_correction else INFINITY
 
@@ -301,7 +333,10 @@ cdef inline double score_of(Splitter self, const Split* split) noexcept nogil:
 
 
 cdef int classify_columns(Splitter self) except -1:
-    """Find the columns that have many categories, by C4.5's rule and by our own."""
+    """Find the columns that have many categories.
+
+    `many_valued` follows C4.5's rule, and `corrected` the cardinality correction's.
+    """
     cdef Settings settings = self.settings
     cdef WeightedDataset data = self.data
     cdef bint corrected, many_valued, all_many_valued = True
@@ -312,6 +347,7 @@ cdef int classify_columns(Splitter self) except -1:
         corrected = count >= MANY_CATEGORIES or count >= SEVERAL_CATEGORIES and (
             not at_least(data.n_independent, FEW_CASES * count, settings.tolerance)
         )
+        # C4.5's rule: at least 0.3 categories for each case.
         many_valued = count >= 0 and at_least(
             10.0 * count, 3 * data.weight, settings.tolerance
         )
@@ -323,6 +359,7 @@ cdef int classify_columns(Splitter self) except -1:
             self.identifier[feature] = is_identifier(data, feature)
         self.any_corrected |= self.corrected.back()
         all_many_valued &= many_valued
+    # C4.5 waives its rule if every column has so many.
     for feature in range(data.n_categories.size()):
         self.many_valued[feature] &= not all_many_valued
         self.many_valued[feature] |= self.corrected[feature]
@@ -331,6 +368,8 @@ cdef int classify_columns(Splitter self) except -1:
 
 @cython.final
 cdef class Splitter:
+    """Chooses the tests of one tree's nodes, one node at a time."""
+
     def __cinit__(
         self, WeightedDataset data not None, Settings settings, bint keep_all=False,
         WorkerPool workers=None,
@@ -338,22 +377,25 @@ cdef class Splitter:
         cdef int32_t n_labels = data.dataset.n_classes
         self.data, self.settings, self.keep_all = data, settings, keep_all
         self.workers = workers or WorkerPool(1)
-        self.assistants = [None] * self.workers.n_threads
+        self.thread_splitters = [None] * self.workers.n_threads
         self.cuts = CutFinder(settings, n_labels, data.n_classes, keep_all)
         if settings.grouped:
             self.grouper = Grouper(settings)
-        self.breakdown.known.resize(n_labels)
-        self.listed.resize(n_labels)
+        self.summary.known.resize(n_labels)
+        self.class_totals.resize(n_labels)
         classify_columns(self)
 
     cdef int choose(
-        self, const Cases* cases, uint64_t seed, Split* winner
+        self, const NodeCases* cases, uint64_t seed, Split* winner
     ) except -1 nogil:
-        """Find the best offer, and return whether it is worth taking."""
+        """Find a node's best split, and return whether it is good enough to be made.
+
+        Ties go to the first feature. `winner.feature` is -1 if no split is eligible.
+        """
         cdef double best = -INFINITY, tolerance = self.settings.tolerance
         cdef const Split* split
         cdef size_t index
-        collect_offers(self, cases, seed)
+        search_node(self, cases, seed)
         self.mean_gain = mean_gain(self)
         self.least_gain = least_eligible_gain(self)
         for index in range(self.column_splits.size()):

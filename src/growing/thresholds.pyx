@@ -1,4 +1,9 @@
-"""Turns cuts into thresholds: the largest training value up to the gap's middle."""
+"""Turns cuts into thresholds, once a tree is grown.
+
+The search for a split finds only a *gap*: two neighbouring values at the node. As in
+C4.5, the threshold is the largest value of the whole training set that does not exceed
+the gap's middle. A binary search of the data set's sorted column finds it.
+"""
 
 from libc.math cimport INFINITY, fabs, ldexp
 
@@ -7,14 +12,18 @@ from sklearn_c45._kernels.data.dataset cimport BINS, SPARSE_LIST, Feature
 from sklearn_c45._kernels.data.table cimport ColumnData, value_at
 
 cdef enum:
-    SEARCHES_AT_ONCE = 32  # each step misses the cache, so steps are taken side by side
+    # Each step of a search misses the cache, so searches advance together.
+    # One at a time, a fit of 500,000 × 20 takes 16% longer.
+    SEARCHES_AT_ONCE = 32
+    ROUNDING_EXPONENT = -50  # 2⁻⁵⁰ of a double is a few units in its last place
 
+# The state of one binary search.
 cdef struct Search:
     const Gap* gap
     const Feature* feature
     const ColumnData* column
     double middle
-    double slack  # a value this near the middle is settled in single precision
+    double slack  # a value this near the middle is compared in single precision
     int32_t first, count  # the last acceptable value, if any, is among these
 
 
@@ -25,6 +34,7 @@ cdef inline double middle_of(const Gap* gap) noexcept nogil:
 
 
 cdef inline bint accepts(const Search* search, double value) noexcept nogil:
+    """Tell whether a value is low enough to be the threshold."""
     cdef const Gap* gap = search.gap
     if fabs(value - search.middle) <= search.slack and gap.low < value < gap.high:
         # Decimal data often lie exactly on the middle; this is Release 8's rounding.
@@ -44,20 +54,22 @@ cdef inline double value_of(
 cdef inline bint takes_part(
     WeightedDataset data, const Feature* feature, int32_t position
 ) noexcept nogil:
+    """Tell whether a row of positive weight has this bin or entry of the column."""
     if feature.layout == BINS:
         return data.has_bin[feature.first_bin + position]
     return data.takes_part[feature.entries.ids[position]]
 
 
 cdef bint has_zero(WeightedDataset data, const Feature* sparse) noexcept nogil:
+    """Tell whether a row of positive weight is 0 in a sparse column."""
     cdef int32_t position, n_listed = 0
     for position in range(sparse.length):
         n_listed += takes_part(data, sparse, position)
     return n_listed < data.n_cases
 
 
-cdef double finish(WeightedDataset data, const Search* search) noexcept nogil:
-    """Return the threshold, given the last acceptable value of any row."""
+cdef double threshold_found(WeightedDataset data, const Search* search) noexcept nogil:
+    """Return the threshold of a finished search, passing over rows of weight 0."""
     cdef int32_t position = search.first
     cdef double threshold = search.gap.low, value
     while position >= 0 and not takes_part(data, search.feature, position):
@@ -71,24 +83,59 @@ cdef double finish(WeightedDataset data, const Search* search) noexcept nogil:
         and accepts(search, 0.0) and has_zero(data, search.feature)
     ):
         return 0.0
-    return threshold + 0.0
+    return threshold + 0.0  # turns -0.0 into 0.0
 
 
 cdef double midpoint(const Gap* gap, bint float32) noexcept nogil:
+    """Return the gap's middle, or its low end if rounding would leave the gap."""
     cdef double middle = middle_of(gap)
     cdef double compared = <float>middle if float32 else middle
     return middle if gap.low <= compared < gap.high else gap.low
 
 
+cdef Search start_search(
+    WeightedDataset data, const Gap* gap, int32_t feature, bint j48
+) noexcept nogil:
+    """Return a search of all the feature's known values."""
+    cdef Search search
+    search.gap, search.middle = gap, middle_of(gap)
+    search.slack = ldexp(larger(fabs(gap.low), fabs(gap.high)), ROUNDING_EXPONENT)
+    if j48 or search.slack == INFINITY:
+        search.slack = -1  # No value is that near.
+    search.feature = &data.dataset.features[feature]
+    search.column = &data.dataset.table.columns[feature]
+    search.first = 0
+    search.count = search.feature.length + search.feature.values.size()  # One is 0.
+    return search
+
+
+cdef void run_searches(
+    WeightedDataset data, Search* searches, size_t n_searches
+) noexcept nogil:
+    """Halve the range of each search in turn, until each has one value left."""
+    cdef Search* search
+    cdef size_t index
+    cdef int32_t half
+    cdef bint unfinished = True
+    while unfinished:
+        unfinished = False
+        for index in range(n_searches):
+            search = &searches[index]
+            half = search.count >> 1
+            search.first += half * accepts(
+                search, value_of(data, search, search.first + half)
+            )
+            search.count -= half
+            unfinished |= search.count > 1
+
+
 cdef int place_thresholds(
     Tree tree, vector[Gap]& gaps, WeightedDataset data, const Settings* settings
 ) except -1 nogil:
+    """Set the threshold of the node of each gap."""
     cdef Search searches[SEARCHES_AT_ONCE]
-    cdef Search* search
     cdef const Gap* gap
     cdef size_t start = 0, index, count
-    cdef int32_t feature, half
-    cdef bint goes_on
     if settings.midpoint:
         for index in range(gaps.size()):
             gap = &gaps[index]
@@ -97,29 +144,13 @@ cdef int place_thresholds(
     while start < gaps.size():
         count = min(<size_t>SEARCHES_AT_ONCE, gaps.size() - start)
         for index in range(count):
-            search, gap = &searches[index], &gaps[start + index]
-            feature = tree.nodes[gap.node].feature
-            search.gap, search.middle = gap, middle_of(gap)
-            search.slack = ldexp(larger(fabs(gap.low), fabs(gap.high)), -50)
-            if settings.j48 or search.slack == INFINITY:
-                search.slack = -1
-            search.feature = &data.dataset.features[feature]
-            search.column = &data.dataset.table.columns[feature]
-            search.first = 0
-            search.count = search.feature.length + search.feature.values.size()
-        goes_on = True
-        while goes_on:
-            goes_on = False
-            for index in range(count):
-                search = &searches[index]
-                half = search.count >> 1
-                search.first += half * accepts(
-                    search, value_of(data, search, search.first + half)
-                )
-                search.count -= half
-                goes_on |= search.count > 1
+            gap = &gaps[start + index]
+            searches[index] = start_search(
+                data, gap, tree.nodes[gap.node].feature, settings.j48
+            )
+        run_searches(data, searches, count)
         for index in range(count):
-            search = &searches[index]
-            tree.nodes[search.gap.node].threshold = finish(data, search)
+            gap = &gaps[start + index]
+            tree.nodes[gap.node].threshold = threshold_found(data, &searches[index])
         start += count
     return 0

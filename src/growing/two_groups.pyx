@@ -9,20 +9,22 @@ side whose categories it is mostly found in.
 from libc.math cimport INFINITY, rint
 from libcpp.algorithm cimport sort
 
-from sklearn_c45._kernels.growing.cases cimport is_tabled
+from sklearn_c45._kernels.basics.impurity cimport impurity_term, weighted_impurity
+from sklearn_c45._kernels.basics.tolerances cimport (
+    at_least, larger, least_to_reach, smaller,
+)
+from sklearn_c45._kernels.growing.cases cimport fits_xlogx_table
 from sklearn_c45._kernels.growing.categories cimport Category, split_information
-from sklearn_c45._kernels.basics.tolerances cimport at_least, larger, least_to_reach, smaller
-from sklearn_c45._kernels.basics.impurity cimport weighted_impurity, impurity_term
 from sklearn_c45._kernels.model.tree cimport GROUPED
 
-# Scores are rounded to this many steps, so that rounding errors do not settle ties.
+# Scores are rounded to this many steps, so that rounding errors do not break ties.
 cdef double SCORE_STEPS = 1 << 24
 
 
 cdef void mark_half(
-    Ordering* ordering, const Breakdown* column, double tolerance
+    Ordering* ordering, const CategorySummary* column, double tolerance
 ) noexcept nogil:
-    """Mark classes of about half the weight: each in turn joins the lighter side."""
+    """Mark classes of about half the weight: each joins the side that has less."""
     cdef double sides[2]
     cdef bint marked
     cdef size_t position
@@ -35,9 +37,9 @@ cdef void mark_half(
 
 
 cdef double score_categories(
-    Ordering* ordering, const Breakdown* column
+    Ordering* ordering, const CategorySummary* column
 ) noexcept nogil:
-    """Score each category by its share of marked classes. Return that of all cases."""
+    """Score each category by its share of marked classes; return the mean score."""
     cdef const Category* category
     cdef double weight, total = 0.0
     cdef size_t position
@@ -59,7 +61,7 @@ cdef double score_categories(
 
 
 cdef void move_classes(
-    Ordering* ordering, const Breakdown* column, double mean_score
+    Ordering* ordering, const CategorySummary* column, double mean_score
 ) noexcept nogil:
     """Mark the classes whose cases lie, on average, in categories above the mean."""
     cdef const Category* category
@@ -67,6 +69,7 @@ cdef void move_classes(
     cdef int32_t index, label
     for position in range(column.categories.size()):
         category = &column.categories[position]
+        # One step is taken off, so that rounding marks no class that is at the mean.
         for index in range(category.n_cells):
             ordering.sums[category.cells[index].label] += (
                 category.cells[index].weight
@@ -78,48 +81,54 @@ cdef void move_classes(
 
 
 cdef double sweep(
-    Ordering* ordering, const Breakdown* column, const Settings* settings
+    Ordering* ordering, const CategorySummary* column, const Settings* settings
 ) noexcept nogil:
-    """Find the mass that the cut after each category leaves, and return the least."""
+    """Find the impurity of the cut after each category, and return the least."""
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
     cdef int n_large = column.has_missing and column.unknown_weight >= least
-    cdef bint gini = settings.gini, tabled = is_tabled(column.cases)
+    cdef bint gini = settings.gini, use_table = fits_xlogx_table(column.cases)
     cdef double left = 0.0, left_terms = 0.0, right_terms = column.known_terms
     cdef double before, after, known, right, best = INFINITY
     cdef const Category* category
     cdef size_t position
     cdef int32_t index, label
-    for position in range(ordering.masses.size()):
+    for position in range(ordering.impurities.size()):
         category = &column.categories[ordering.ranked[position].second]
         for index in range(category.n_cells):
             label = category.cells[index].label
             before, known = ordering.sums[label], column.known[label]
             after = ordering.sums[label] = before + category.cells[index].weight
-            left_terms += impurity_term(after, gini, tabled) - impurity_term(before, gini, tabled)
-            right_terms += impurity_term(known - after, gini, tabled)
-            right_terms -= impurity_term(known - before, gini, tabled)
+            left_terms += (
+                impurity_term(after, gini, use_table)
+                - impurity_term(before, gini, use_table)
+            )
+            right_terms += impurity_term(known - after, gini, use_table)
+            right_terms -= impurity_term(known - before, gini, use_table)
         left += category.weight
         right = larger(column.known_weight - left, 0.0)
-        ordering.masses[position] = INFINITY
+        ordering.impurities[position] = INFINITY
         if n_large + (left >= least) + (right >= least) >= 2:
-            ordering.masses[position] = (
-                weighted_impurity(left, left_terms, gini, tabled)
-                + weighted_impurity(right, right_terms, gini, tabled)
+            ordering.impurities[position] = (
+                weighted_impurity(left, left_terms, gini, use_table)
+                + weighted_impurity(right, right_terms, gini, use_table)
             )
-            best = smaller(best, ordering.masses[position])
+            best = smaller(best, ordering.impurities[position])
     for position in range(column.cases.classes.size()):
         ordering.sums[column.cases.classes[position].label] = 0.0
     return best
 
 
-cdef int offer_two_groups(
-    Ordering* ordering, const Breakdown* column, const Settings* settings, Split* split,
-    vector[CategoryBranch]& routes,
+cdef int find_two_group_split(
+    Ordering* ordering, const CategorySummary* column, const Settings* settings,
+    Split* split, vector[CategoryBranch]& branches,
 ) except -1 nogil:
-    """Offer the best cut. The test lists the lighter group; all others go together."""
+    """Fill in the split with the best cut of the ordered categories, if any.
+
+    The test lists the group of less weight. All other categories take the other branch.
+    """
     cdef size_t position, n_categories = column.categories.size()
     ordering.ranked.resize(n_categories)
-    ordering.masses.resize(n_categories - 1)
+    ordering.impurities.resize(n_categories - 1)
     ordering.marked.resize(column.known.size())
     ordering.sums.resize(column.known.size())
     mark_half(ordering, column, settings.tolerance)
@@ -135,7 +144,7 @@ cdef int offer_two_groups(
     limit += settings.tolerance * column.cases.weight
     cdef size_t cut = 0
     cdef double left = 0.0
-    while ordering.masses[cut] > limit:
+    while ordering.impurities[cut] > limit:
         cut += 1
     for position in range(cut + 1):
         left += column.categories[ordering.ranked[position].second].weight
@@ -148,9 +157,11 @@ cdef int offer_two_groups(
         )
     for position in range(n_categories):
         if ordering.listed[position]:
-            routes.push_back(CategoryBranch(column.categories[position].cells.rank, 0))
-    split.kind, split.n_listed = GROUPED, 1
-    split.gain = (column.mass_apart - ordering.masses[cut]) / column.cases.weight
+            branches.push_back(
+                CategoryBranch(column.categories[position].cells.rank, 0)
+            )
+    split.kind, split.n_listed_branches = GROUPED, 1
+    split.gain = (column.base_impurity - ordering.impurities[cut]) / column.cases.weight
     split.split_information = split_information(
         column, impurity_term(left, False) + impurity_term(right, False)
     )
