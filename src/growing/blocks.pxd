@@ -97,7 +97,7 @@ cdef inline void add_pairs(
     """Set totals[2:4] to totals[0:2] plus the two classes' weights among the ids.
 
     Even and odd entries are summed apart, so that additions overlap. With one sum, a
-    weighted fit takes 5% longer.
+    weighted fit takes 4% longer.
     """
     cdef WeightPair even = WeightPair(0.0, 0.0), odd = even
     cdef Py_ssize_t index

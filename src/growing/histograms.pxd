@@ -11,8 +11,7 @@ cdef struct BinnedColumn:
 # What cases of fractional weight add up to in one class and bin.
 cdef struct FractionalSum:
     double weight
-    int32_t n_cases
-    int32_t n_exclusive  # those that are not also on the other side of the split
+    int32_t n_cases[2]  # those on one side of the split only, and those on both
 
 
 cdef class HistogramBuilder:

@@ -8,6 +8,7 @@ cells, so the work depends on the cells in use, not on the size of the table.
 
 cimport cython
 from libc.stdint cimport uint8_t
+from libc.string cimport memset
 
 from sklearn_c45._kernels.basics.buffer cimport prefetch
 from sklearn_c45._kernels.basics.tolerances cimport larger
@@ -19,7 +20,7 @@ from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES
 
 cdef enum:
     # How far ahead a row's codes are fetched. Without that, fitting 100,000 rows of
-    # binned columns takes 5 to 8% longer.
+    # binned columns takes 3 to 5% longer.
     PREFETCH_CASES = 8
 
 # Subtraction keeps the rounding errors of the weight that was first summed. Building
@@ -73,18 +74,17 @@ cdef void sum_fractional_weights(
     cdef const uint8_t* codes
     cdef FractionalSum* sums
     cdef FractionalSum* total
-    cdef bint is_exclusive
+    cdef Py_ssize_t is_shared
     cdef Case case
     for position in range(cases.count):
         case = cases.members[position]
         codes = code_rows + case.row * width
         sums = self.fractional_sums.data() + case.label * n_bins
-        is_exclusive = cases.child_of_case[position] != ALL_BRANCHES
+        is_shared = cases.child_of_case[position] == ALL_BRANCHES
         for index in range(n_columns):
             total = &sums[columns[index].first_bin + codes[columns[index].position]]
             total.weight += case.weight
-            total.n_cases += 1
-            total.n_exclusive += is_exclusive
+            total.n_cases[is_shared] += 1
 
 
 cdef int sum_cases(
@@ -114,7 +114,7 @@ cdef inline void subtract_whole(
     """Move the table's sums into `moved`, and subtract them from `parent` in place.
 
     Every cell is written, and the cursor passes only those that have cases, so there
-    is no branch to mispredict. With one, fitting columns of counts takes 19% longer.
+    is no branch to mispredict. With one, fitting columns of counts takes 15% longer.
     """
     cdef HistogramCell* next_moved = moved.cells
     cdef HistogramCell* next_kept = parent.cells
@@ -134,6 +134,10 @@ cdef inline void subtract_whole(
     moved.n_cells, parent.n_cells = next_moved - moved.cells, next_kept - parent.cells
 
 
+cdef inline int32_t count_cases(const FractionalSum* total) noexcept nogil:
+    return total.n_cases[0] + total.n_cases[1]
+
+
 cdef inline void subtract_fractional(
     FractionalSum* sums, Histogram* parent, Histogram* moved, bint keep_empty
 ) noexcept nogil:
@@ -141,19 +145,21 @@ cdef inline void subtract_fractional(
     cdef HistogramCell* next_moved = moved.cells
     cdef HistogramCell* next_kept = parent.cells
     cdef HistogramCell cell
-    cdef FractionalSum total
-    cdef int32_t index
+    cdef FractionalSum* total
+    cdef double weight
+    cdef int32_t index, n_kept, n_moved
     for index in range(parent.n_cells):
         cell = parent.cells[index]
-        total = sums[cell.slot]
-        sums[cell.slot] = FractionalSum(0.0, 0, 0)
+        total = &sums[cell.slot]
+        weight, n_moved = total.weight, count_cases(total)
+        n_kept = cell.count - total.n_cases[0]  # A shared case also stays.
+        memset(total, 0, sizeof(FractionalSum))
         next_moved[0] = cell
-        next_moved.weight, next_moved.count = total.weight, total.n_cases
-        next_moved += total.n_cases != 0
+        next_moved.weight, next_moved.count = weight, n_moved
+        next_moved += n_moved != 0
         next_kept[0] = cell
-        next_kept.weight = larger(cell.weight - total.weight, 0.0)
-        next_kept.count = cell.count - total.n_exclusive
-        next_kept += (cell.count != total.n_exclusive) | keep_empty
+        next_kept.weight, next_kept.count = larger(cell.weight - weight, 0.0), n_kept
+        next_kept += (n_kept != 0) | keep_empty
     moved.n_cells, parent.n_cells = next_moved - moved.cells, next_kept - parent.cells
 
 
@@ -202,8 +208,8 @@ cdef int rebuild(HistogramBuilder self, NodeCases* cases) except -1 nogil:
             cell = histogram.cells[index]
             if cases.has_counts:
                 cell.weight = self.fractional_sums[cell.slot].weight
-                cell.count = self.fractional_sums[cell.slot].n_cases
-                self.fractional_sums[cell.slot] = FractionalSum(0.0, 0, 0)
+                cell.count = count_cases(&self.fractional_sums[cell.slot])
+                memset(&self.fractional_sums[cell.slot], 0, sizeof(FractionalSum))
             else:
                 cell.weight = self.whole_sums[cell.slot]
                 self.whole_sums[cell.slot] = 0

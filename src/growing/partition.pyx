@@ -105,8 +105,8 @@ cdef void weigh_classes(NodeCases* cases, bint unweighted) noexcept nogil:
         if unweighted:
             run.weight = run.stop - start
         else:
-            # Two sums, so that additions overlap. That gains only 1 to 3% of a weighted
-            # fit, but another order would change the last bits of the weights.
+            # Two sums, so that additions overlap. That gains only about 1% of a
+            # weighted fit, but another order would change the weights' last bits.
             even = odd = 0.0
             for index in range(start, run.stop - 1, 2):
                 even += members[index].weight
@@ -154,7 +154,7 @@ cdef void move_cases(
     """Send each case to one side, and write the position map and the class runs.
 
     A case is written to both sides, and only its own side's count advances, so there is
-    no branch to mispredict. With one, fitting columns of counts takes 8% longer.
+    no branch to mispredict. With one, fitting columns of counts takes 4% longer.
     """
     cdef Case* kept_cases = kept.members.data()
     cdef Case* moved_cases = moved.members.data()
