@@ -1,12 +1,12 @@
-"""The test that a categorical attribute offers."""
+"""The candidate test of a categorical attribute."""
 
 import numpy as np
 
 from .chance import count_categories, is_corrected, is_identifier, share_beyond_chance
-from .grouping import grouped_offer
+from .grouping import grouped_candidate
 
 
-def categorical_offer(attribute, cases, training):
+def categorical_candidate(attribute, cases, training):
     settings, feature = attribute.settings, attribute.feature
     n_categories = training.table.columns[feature].n_categories
     n_counted = count_categories(feature, training, settings)
@@ -23,37 +23,37 @@ def categorical_offer(attribute, cases, training):
             kept, may_group = 1.0, False
 
     if may_group and len(attribute.values) > 2:
-        offer = two_groups_offer(attribute, n_categories)
+        candidate = two_groups_candidate(attribute, n_categories)
         wanted = kept * attribute.gain(attribute.counts) - settings.tolerance
-        if 2 * (offer.gain if offer else 0) < wanted:
-            offer = multiway_offer(attribute, n_categories)
+        if 2 * (candidate.gain if candidate else 0) < wanted:
+            candidate = multiway_candidate(attribute, n_categories)
     elif settings.categorical_split in ("binary", "auto"):
-        offer = binary_offer(attribute, n_categories)
+        candidate = binary_candidate(attribute, n_categories)
     elif settings.categorical_split == "grouped" and n_counted >= 3:
-        offer = grouped_offer(attribute, n_categories)
+        candidate = grouped_candidate(attribute, n_categories)
     else:
-        offer = multiway_offer(attribute, n_categories)
-    if offer:
-        offer.gain *= kept
-    if offer and corrected:
-        counts, groups = attribute.counts, offer.split.groups
+        candidate = multiway_candidate(attribute, n_categories)
+    if candidate:
+        candidate.gain *= kept
+    if candidate and corrected:
+        counts, groups = attribute.counts, candidate.split.groups
         saved = counts.max(axis=1).sum() - counts.sum(axis=0).max()
-        n_listed = len(counts) if offer.split.kind == "MULTIWAY" else 1
+        n_listed = len(counts) if candidate.split.kind == "MULTIWAY" else 1
         if settings.categorical_split == "grouped":
             heavy = attribute.values[settings.exceeds(counts.sum(axis=1), 0.5)]
             n_listed = sum(group[0] in heavy for group in groups)
-        offer.may_dominate = settings.at_least(saved, 0.75 * n_listed)
-    return offer
+        candidate.may_dominate = settings.at_least(saved, 0.75 * n_listed)
+    return candidate
 
 
-def multiway_offer(attribute, n_categories):
+def multiway_candidate(attribute, n_categories):
     if not attribute.two_branches_reach(attribute.counts, attribute.settings.min_cases):
         return None
     groups = [[category] for category in range(n_categories)]
-    return attribute.offer("MULTIWAY", attribute.counts, groups=groups)
+    return attribute.candidate("MULTIWAY", attribute.counts, groups=groups)
 
 
-def binary_offer(attribute, n_categories):
+def binary_candidate(attribute, n_categories):
     settings = attribute.settings
     candidates, scores = [], []
     for category, counts in zip(attribute.values, attribute.counts, strict=True):
@@ -70,7 +70,7 @@ def binary_offer(attribute, n_categories):
     chosen, branches = candidates[settings.first_best(scores)]
     rest = [category for category in range(n_categories) if category != chosen]
     groups = [[chosen], rest] if rest else [[chosen]]
-    return attribute.offer("BINARY", branches, groups=groups)
+    return attribute.candidate("BINARY", branches, groups=groups)
 
 
 def order_categories(attribute):
@@ -89,7 +89,7 @@ def order_categories(attribute):
     return np.argsort(scores, kind="stable")
 
 
-def two_groups_offer(attribute, n_categories):
+def two_groups_candidate(attribute, n_categories):
     settings, order = attribute.settings, order_categories(attribute)
     candidates = []
     for cut in range(1, len(order)):
@@ -100,8 +100,8 @@ def two_groups_offer(attribute, n_categories):
             listed = sorted(map(int, attribute.values[lighter]))
             rest = [code for code in range(n_categories) if code not in listed]
             candidates.append(
-                attribute.offer("GROUPED", branches, groups=[listed, rest])
+                attribute.candidate("GROUPED", branches, groups=[listed, rest])
             )
     if not candidates:
         return None
-    return candidates[settings.first_best([offer.gain for offer in candidates])]
+    return candidates[settings.first_best([candidate.gain for candidate in candidates])]

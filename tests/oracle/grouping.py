@@ -36,7 +36,7 @@ class Row:
         self.groups, self.counts = self.groups[:-1], self.counts[:-1]
 
 
-def grouped_offer(attribute, n_categories):
+def grouped_candidate(attribute, n_categories):
     settings = attribute.settings
     if not settings.at_least(attribute.known_weight, 0.001):
         return None
@@ -54,9 +54,9 @@ def grouped_offer(attribute, n_categories):
         return None
     remainder = sorted(set(range(n_categories)).difference(*row.groups))
     groups = [*row.groups, remainder] if remainder else row.groups
-    offer = attribute.offer("GROUPED", row.counts, groups=groups)
-    offer.split_information = current.split_information
-    return offer
+    candidate = attribute.candidate("GROUPED", row.counts, groups=groups)
+    candidate.split_information = current.split_information
+    return candidate
 
 
 def merge_pure_groups(row, settings):

@@ -1,13 +1,13 @@
-"""Growing: every column makes its offer, and the best one divides the cases."""
+"""Growing: every column has a candidate, and the best one divides the cases."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from .categorical import categorical_offer
+from .categorical import categorical_candidate
 from .chance import count_categories, is_corrected
 from .information import Attribute
-from .numeric import numeric_offer
+from .numeric import numeric_candidate
 from .tree import Node
 
 
@@ -24,8 +24,8 @@ def grow(training, settings):
         node = Node(cases.counts, settings.heaviest(cases.counts)[0])
         if must_be_leaf(cases, depth, settings):
             return node
-        offers = collect_offers(cases, training, settings)
-        winner = choose(offers, many_valued | corrected, settings)
+        candidates = collect_candidates(cases, training, settings)
+        winner = choose(candidates, many_valued | corrected, settings)
         if winner is None or winner.gain < settings.min_gain - settings.tolerance:
             return node
         node.split = winner.split
@@ -52,17 +52,17 @@ def must_be_leaf(cases, depth, settings):
     )
 
 
-def collect_offers(cases, training, settings):
-    offers = []
+def collect_candidates(cases, training, settings):
+    candidates = []
     for feature, column in enumerate(cases.table.columns):
         attribute = Attribute(feature, *cases.counts_by_value(feature), settings)
         if column.n_categories is None:
-            offer = numeric_offer(attribute, training)
+            candidate = numeric_candidate(attribute, training)
         else:
-            offer = categorical_offer(attribute, cases, training)
-        if offer:
-            offers.append(offer)
-    return offers
+            candidate = categorical_candidate(attribute, cases, training)
+        if candidate:
+            candidates.append(candidate)
+    return candidates
 
 
 def many_valued_features(training, settings):
@@ -81,30 +81,36 @@ def many_valued_features(training, settings):
     return features
 
 
-def choose(offers, many_valued, settings):
+def choose(candidates, many_valued, settings):
     if settings.criterion == "gain_ratio":
-        offers = eligible_offers(offers, many_valued, settings)
-        scores = [offer.gain / offer.split_information for offer in offers]
+        candidates = eligible_candidates(candidates, many_valued, settings)
+        scores = [
+            candidate.gain / candidate.split_information for candidate in candidates
+        ]
     else:
-        scores = [offer.gain for offer in offers]
-    if not offers:
+        scores = [candidate.gain for candidate in candidates]
+    if not candidates:
         return None
     best = settings.first_best(scores)
     if settings.is_j48 and scores[best] <= settings.tolerance:
         return None
-    return offers[best]
+    return candidates[best]
 
 
-def eligible_offers(offers, many_valued, settings):
-    gains = [offer.gain for offer in offers if offer.split.feature not in many_valued]
+def eligible_candidates(candidates, many_valued, settings):
+    gains = [
+        candidate.gain
+        for candidate in candidates
+        if candidate.split.feature not in many_valued
+    ]
     dominant = 2 * sum(gains) + settings.tolerance
-    gains += [o.gain for o in offers if o.may_dominate and o.gain > dominant]
+    gains += [o.gain for o in candidates if o.may_dominate and o.gain > dominant]
     if not gains and not settings.cardinality_correction:
         return []
     least_gain = np.mean(gains or [-np.inf]) - 0.001 - settings.tolerance
     return [
-        offer
-        for offer in offers
-        if offer.gain >= least_gain
-        and offer.split_information > settings.split_information_floor
+        candidate
+        for candidate in candidates
+        if candidate.gain >= least_gain
+        and candidate.split_information > settings.split_information_floor
     ]

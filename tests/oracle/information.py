@@ -29,7 +29,7 @@ def impurity(weights, criterion):
 
 
 @dataclass
-class Offer:
+class Candidate:
     split: Split
     gain: float
     split_information: float
@@ -81,6 +81,6 @@ class Attribute:
     def two_branches_reach(self, branches, bound):
         return self.settings.two_reach(self.branch_weights(branches), bound)
 
-    def offer(self, kind, branches, **test):
+    def candidate(self, kind, branches, **test):
         split = Split(kind, self.feature, has_missing=self.has_missing, **test)
-        return Offer(split, self.gain(branches), self.split_information(branches))
+        return Candidate(split, self.gain(branches), self.split_information(branches))

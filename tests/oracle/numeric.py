@@ -1,26 +1,28 @@
-"""The test that a numeric attribute offers."""
+"""The candidate test of a numeric attribute."""
 
 import numpy as np
 
 
-def numeric_offer(attribute, training):
-    offers = [known_offer(attribute), threshold_offer(attribute, training)]
-    offers = [offer for offer in offers if offer]
-    if not offers:
+def numeric_candidate(attribute, training):
+    candidates = [known_candidate(attribute), threshold_candidate(attribute, training)]
+    candidates = [candidate for candidate in candidates if candidate]
+    if not candidates:
         return None
-    return offers[attribute.settings.first_best([offer.gain for offer in offers])]
+    return candidates[
+        attribute.settings.first_best([candidate.gain for candidate in candidates])
+    ]
 
 
-def known_offer(attribute):
+def known_candidate(attribute):
     settings = attribute.settings
     known = attribute.counts.sum(axis=0, keepdims=True)
     if not attribute.two_branches_reach(known, settings.min_cases):
         return None
-    offer = attribute.offer("KNOWN", known)
-    return offer if offer.gain > settings.tolerance else None
+    candidate = attribute.candidate("KNOWN", known)
+    return candidate if candidate.gain > settings.tolerance else None
 
 
-def threshold_offer(attribute, training):
+def threshold_candidate(attribute, training):
     settings = attribute.settings
     if not settings.at_least(attribute.known_weight, 2 * settings.min_cases):
         return None
@@ -38,12 +40,12 @@ def threshold_offer(attribute, training):
     best = settings.first_best(np.where(allowed, attribute.gain(cuts), -np.inf))
     low, high = attribute.values[best : best + 2]
     threshold = place_threshold(low, high, attribute.feature, training, settings)
-    offer = attribute.offer("THRESHOLD", cuts[best], threshold=float(threshold))
+    candidate = attribute.candidate("THRESHOLD", cuts[best], threshold=float(threshold))
     if settings.criterion == "gini":
-        return offer
+        return candidate
     if settings.mdl_correction:
-        offer.gain -= np.log2(is_candidate.sum()) / attribute.weight
-    return offer if offer.gain > settings.tolerance else None
+        candidate.gain -= np.log2(is_candidate.sum()) / attribute.weight
+    return candidate if candidate.gain > settings.tolerance else None
 
 
 def least_side(attribute, training):
