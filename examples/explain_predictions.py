@@ -22,7 +22,7 @@ model = C45Classifier().fit(X, y)
 plot_tree(model, **names)
 
 # %%
-# Every column makes an offer at the root, and one wins.
+# Every column has a best test at the root, and one wins.
 print(split_scores(model, X, y, **names), end="\n\n")
 
 # %%

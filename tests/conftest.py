@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # `python -m pytest` puts the repository on the path, where the package without its
@@ -21,3 +22,10 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("quick"), max_examples=500)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(autouse=True)
+def array_api_for_its_checks(request):
+    """scikit-learn skips these checks without the switch, which users rarely set."""
+    if "check_array_api" in request.node.name:
+        request.getfixturevalue("monkeypatch").setenv("SCIPY_ARRAY_API", "1")

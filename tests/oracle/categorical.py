@@ -55,7 +55,7 @@ def multiway_candidate(attribute, n_categories):
 
 def binary_candidate(attribute, n_categories):
     settings = attribute.settings
-    candidates, scores = [], []
+    options, scores = [], []
     for category, counts in zip(attribute.values, attribute.counts, strict=True):
         rest = attribute.counts[attribute.values != category].sum(axis=0)
         branches = np.array([counts, rest])
@@ -63,11 +63,11 @@ def binary_candidate(attribute, n_categories):
             score = attribute.gain(branches)
             if settings.criterion == "gain_ratio":
                 score /= attribute.split_information(branches)
-            candidates.append((int(category), branches))
+            options.append((int(category), branches))
             scores.append(score)
-    if not candidates:
+    if not options:
         return None
-    chosen, branches = candidates[settings.first_best(scores)]
+    chosen, branches = options[settings.first_best(scores)]
     rest = [category for category in range(n_categories) if category != chosen]
     groups = [[chosen], rest] if rest else [[chosen]]
     return attribute.candidate("BINARY", branches, groups=groups)
