@@ -148,6 +148,7 @@ class BaseTreeModel(BaseC45):
 
     n_jobs: int | None
     _predictor: Predictor
+    _link = Link.MEAN
     _is_ensemble: ClassVar[bool] = False
 
     def _tree_parameters(self) -> Mapping[str, Any]:
@@ -158,10 +159,10 @@ class BaseTreeModel(BaseC45):
         return TreeModel(
             type(self).__name__,
             self._fitted_schema(),
-            self.classes_,
+            self.__dict__["classes_"],
             count_threads(self.n_jobs),
             self._predictor,
-            Link.MEAN,
+            self._link,
             self._is_ensemble,
             self._tree_parameters(),
         )

@@ -22,7 +22,6 @@ from ._kernels.model.paths import decision_path
 from ._kernels.model.tree import Tree
 from ._kernels.predicting.predict import Predictor
 from ._model.checks import checked_trees, require
-from ._model.storable import parameter_defaults
 from ._model.trimming import needed_by_trees, trim
 from ._utils.fitted_attributes import fitted_attribute
 from ._utils.parameters import (
@@ -44,6 +43,7 @@ PARAMETERS = {
     "n_jobs": N_JOBS,
     "verbose": VERBOSE,
 }
+_READ_AFTER_FIT = ("categorical_features", *PARAMETERS.keys() - {"n_jobs", "verbose"})
 
 
 class C45Classifier(BaseTreeModel):
@@ -364,7 +364,7 @@ class C45Classifier(BaseTreeModel):
     )
 
     def _parameters_to_remember(self) -> Iterable[str]:
-        return parameter_defaults(C45Classifier).keys() - {"n_jobs", "verbose"}
+        return _READ_AFTER_FIT
 
     def _tree_parameters(self) -> Mapping[str, Any]:
         return self._fit_parameters

@@ -61,7 +61,8 @@ class TreeModel(Model):
 
     def table(self, X: Any) -> Table:
         """Return the columns of X that some tree tests."""
-        return Table(*self.read(X, self.predictor.used))
+        used = self.predictor.used
+        return Table(*read_rows(X, self.schema, owner=self.name, used=used))
 
     def outputs(self, table: Table) -> NDArray[np.float64]:
         """Return each row's class probabilities, or its number in one column."""

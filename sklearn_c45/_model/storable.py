@@ -1,12 +1,11 @@
 """What an estimator implements in order to be saved and pickled."""
 
-import inspect
 import pickle
 from collections.abc import Iterable
 from copy import copy, deepcopy
-from functools import cache
 from typing import Any, ClassVar, Self
 
+from .._utils.parameters import parameter_defaults
 from .checks import require
 from .fitted_parts import pack_parts, unpack_parts
 
@@ -47,13 +46,6 @@ def describe_damage(error: Exception) -> str:
     return str(error)[:300].rstrip(".") + "."
 
 
-@cache
-def parameter_defaults(cls: type) -> dict[str, Any]:
-    """Return the defaults of a class's parameters. Don't change the result."""
-    parameters = inspect.signature(cls).parameters.values()
-    return {p.name: p.default for p in parameters if p.default is not p.empty}
-
-
 def _pickled(value: Any) -> bytes | None:
     try:
         return pickle.dumps(value)
@@ -91,15 +83,14 @@ class Storable:
 
     def _set_fitted(self, **attributes: Any) -> Self:
         """Replace any earlier fit, in one step that Ctrl-C cannot divide."""
-        values = {name: getattr(self, name) for name in self._parameters_to_remember()}
-        kept = dict(vars(self))
+        kept, remembered = dict(vars(self)), {}
         for name in self._fitted_attributes:
             kept.pop(name, None)
-        if values:
-            kept["_fit_parameters"] = {
-                name: copy(value) if type(value) in (dict, list) else value
-                for name, value in values.items()
-            }
+        for name in self._parameters_to_remember():
+            value = getattr(self, name)
+            remembered[name] = copy(value) if type(value) in (dict, list) else value
+        if remembered:
+            kept["_fit_parameters"] = remembered
         self.__dict__ = kept | attributes
         return self
 
