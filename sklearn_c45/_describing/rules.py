@@ -119,6 +119,14 @@ class Rules(Sequence[Rule]):
         return make_frame(columns, backend)
 
 
+def rules_of(model: RuleModel) -> Rules:
+    """Return a model's rules, made on first use since that can cost more than fit."""
+    if not model.listed:
+        model.listed.append(Rules(model))
+    rules: Rules = model.listed[0]
+    return rules
+
+
 def premise(rule: Rule, wording: Wording) -> str:
     """Return a rule's conditions as one line."""
     return " and ".join(map(wording.condition, rule.conditions)) or "otherwise"
@@ -141,7 +149,7 @@ def _list_rules(model: RuleModel) -> list[Rule]:
     """Return the rules, and then the default."""
     rule_set = model.rule_set
     branches = cache(partial(branch_conditions, rule_set.tests, model.schema))
-    decided = rule_set.decided.sum(axis=1).tolist()
+    decided = rule_set.decided_totals
     left_right = float(rule_set.decided[len(decided) - 1, rule_set.default])
     [left_shares] = rule_set.probabilities_of([len(decided) - 1])
     figures = zip(

@@ -32,13 +32,13 @@ PARAMETERS = {
 
 
 class Round(NamedTuple):
-    """A round's tree, with its own weights and with those that give probabilities."""
+    """A round's tree, as grown and with its values calibrated."""
 
     grown: Tree
     calibrated: Tree
     ccp_alpha: float
     vote: float
-    next_min_cases: float
+    next_min_cases: float  # Of the later trees; the first round settles it
 
 
 class C45BoostingClassifier(BaseEnsemble):

@@ -105,7 +105,6 @@ def find_reasons(model: Model, X: Any) -> Reasons:
 
 def _of_rules(model: RuleModel, X: Any) -> Reasons:
     indices, rule_set = model.apply(X), model.rule_set
-    decided = rule_set.decided.sum(axis=1)
 
     def describe(index: int) -> Outcome:
         is_rule = index < len(rule_set.label)
@@ -113,7 +112,7 @@ def _of_rules(model: RuleModel, X: Any) -> Reasons:
             f"rule {index}" if is_rule else "default",
             rule_conditions(model, index),
             int(rule_set.predicted_class[index]),
-            float(decided[index]),
+            rule_set.decided_totals[index],
             rule_set.probabilities_of([index])[0],
         )
 

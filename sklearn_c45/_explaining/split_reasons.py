@@ -26,13 +26,13 @@ def column_verdict(
     """Return why a column wins, loses or has no test."""
     split, best = node_scores["splits"].get(feature), node_scores["best"]
     if split is None:
-        return f"no test: {_why_no_test(model, node_scores, feature)}"
+        return f"no valid test: {_why_no_test(model, node_scores, feature)}"
     if not split["is_valid"]:
         if split["gain"] + split["cost"] <= model.tree_.tolerance:
-            return "no test: no gain"
+            return "no valid test: no gain"
         if model._schema.n_categories[feature] >= 0:
-            return "no test: no more gain than so many categories have by chance"
-        return "no test: the threshold costs all its gain"
+            return "no valid test: no more gain than so many categories have by chance"
+        return "no valid test: the threshold costs all its gain"
     if not split["is_eligible"]:
         if np.isinf(node_scores["least_gain"]):
             return "loses: only columns with very many categories have tests"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 class TreeSettings(NamedTuple):
     """The checked parameters of growing and pruning, named as in ``C45Classifier``.
 
-    The defaults are for learners that lack a parameter: they draw no columns at random,
-    and prune nothing.
+    The defaults are not that estimator's. They are for learners that lack a parameter,
+    and turn off random columns and all pruning.
     """
 
     criterion: str

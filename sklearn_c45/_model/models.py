@@ -46,7 +46,7 @@ class TreeModel(Model):
     predictor: Predictor
     link: Link = Link.MEAN
     is_ensemble: bool = False
-    # The learner's, as they were in fit. Only captions read them; any may be absent.
+    # The learner's, as they were in fit. Views word a tree by them; any may be absent.
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -99,6 +99,7 @@ class RuleModel(Model):
 
     classes: NDArray[Any]
     rule_set: RuleSet
+    listed: list[Any]  # Holds the rules as the user reads them, once they are made
 
     def apply(self, X: Any) -> NDArray[np.intp]:
         """Return the index of the rule that decides each row."""

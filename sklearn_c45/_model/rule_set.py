@@ -55,7 +55,7 @@ class RuleSet:
 
     @cached_property
     def predicted_class(self) -> NDArray[np.intp]:
-        """The class of each rule."""
+        """The class of each rule, and of the default."""
         return np.concatenate((self.label, [self.default]), dtype=np.intp)
 
     @cached_property
@@ -70,6 +70,11 @@ class RuleSet:
         return tests.tolist(), (self.nodes - self.tests.first_child[tests]).tolist()
 
     @cached_property
+    def decided_totals(self) -> list[float]:
+        """The training weight that each rule decides, and then the default."""
+        return list(self.decided.sum(axis=1).tolist())
+
+    @cached_property
     def prior(self) -> NDArray[np.float64]:
         """Each class's share of the training weight."""
         totals: NDArray[np.float64] = self.decided.sum(axis=0)
@@ -77,7 +82,7 @@ class RuleSet:
 
     @cached_property
     def probabilities(self) -> NDArray[np.float64]:
-        """The probability of each class, for each rule."""
+        """The probability of each class, for each rule and for the default."""
         table = self._estimate(np.arange(len(self.predicted_class)))
         table.flags.writeable = False
         return table
@@ -171,7 +176,7 @@ class RuleSet:
         return rule_set
 
 
-def _checked_decided(state: dict[str, Any], n_rules: int, n_classes: int) -> Any:
+def _checked_decided(state: dict[str, Any], n_rows: int, n_classes: int) -> Any:
     weights = checked_array(state["weight"], np.float64, (None,), "decided cases")
     indices, labels = (
         checked_array(state[name], np.int32, weights.shape, "decided cases")
@@ -179,13 +184,13 @@ def _checked_decided(state: dict[str, Any], n_rules: int, n_classes: int) -> Any
     )
     with np.errstate(over="ignore"):
         require(
-            _within(indices, n_rules - 1)
+            _within(indices, n_rows - 1)
             and _within(labels, n_classes - 1)
             and np.all(weights > 0)
             and 0 < weights.sum() < np.inf,
             "decided cases",
         )
-    return csr_array((weights, (indices, labels)), (n_rules, n_classes))
+    return csr_array((weights, (indices, labels)), (n_rows, n_classes))
 
 
 def _within(values: NDArray[Any], highest: Any) -> bool:

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 
 from .._base import BaseC45
 from .._data.training import DataSettings, Training
-from .._describing.rules import Rules
+from .._describing.rules import Rules, rules_of
 from .._fitting.growing import GROWTH_PARAMETERS, grow_tree
 from .._fitting.lost_signal import has_lost_signal
 from .._fitting.pruning import PRUNING_PARAMETERS
@@ -229,6 +229,7 @@ class C45RuleClassifier(BaseC45):
             self.classes_,
             count_threads(self.n_jobs),
             self._rule_set,
+            self._listed,
         )
 
     def _fitted_state(self) -> dict[str, Any]:
@@ -251,11 +252,7 @@ class C45RuleClassifier(BaseC45):
     @property
     def rules_(self) -> Rules:
         """The rules, in the order in which they are tried."""
-        self._fitted_schema()
-        # Made on first use: Python objects for all the rules can cost more than fit.
-        if not self._listed:
-            self._listed.append(Rules(self._fitted_model()))
-        return self._listed[0]
+        return rules_of(self._fitted_model())
 
     @rules_.setter
     def rules_(self, rules: Any) -> None:

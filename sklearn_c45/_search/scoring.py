@@ -112,13 +112,9 @@ class Metric:
 
 
 def _takes_weights(scorer: Callable[..., Any]) -> bool:
-    # make_scorer's scorers all take weights, even if their metric does not.
-    if (metric := getattr(scorer, "_score_func", None)) is None:
-        return "sample_weight" in signature(scorer).parameters
-    return any(
-        name == "sample_weight" or parameter.kind is parameter.VAR_KEYWORD
-        for name, parameter in signature(metric).parameters.items()
-    )
+    # make_scorer's scorers all take weights, so GridSearchCV too asks their metric.
+    function = getattr(scorer, "_score_func", scorer)
+    return "sample_weight" in signature(function).parameters
 
 
 def names_several(scoring: Any) -> bool:

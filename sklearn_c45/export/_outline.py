@@ -41,7 +41,7 @@ class Item:
     label: int
     n_leaves: int  # Of the fitted tree, at and below this item
     folded: bool  # Whether it stands for tests or branches that are not shown
-    # What it outputs, if that is no class. ``weights`` then has one entry, for class 0.
+    # Its numbers, if the tree outputs no probabilities. Its weight is then under key 0.
     value: NDArray[np.float64] | None = None
     children: list["Item"] = field(default_factory=list, repr=False)
     # What the grouped tests above let through, by column.

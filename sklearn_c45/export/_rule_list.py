@@ -3,7 +3,7 @@
 from html import escape
 
 from .._describing.formatting import cases_and_errors, counted, weight_text
-from .._describing.rules import Rule, Rules
+from .._describing.rules import Rule, rules_of
 from .._describing.wording import Wording
 from .._model.models import RuleModel
 from ._labels import class_chip
@@ -26,7 +26,7 @@ _TABLE = """<p class="c45-summary">{summary}</p>
 
 def rules_text(model: RuleModel, wording: Wording, spacing: int, decimals: int) -> str:
     """Return each rule's figures, and a line for each of its conditions."""
-    rules, indent = Rules(model), " " * (spacing + 1)
+    rules, indent = rules_of(model), " " * (spacing + 1)
     lines = []
     for number, rule in enumerate(rules):
         counts = cases_and_errors(rule.cover, rule.errors, decimals)
@@ -46,7 +46,7 @@ def rules_text(model: RuleModel, wording: Wording, spacing: int, decimals: int) 
 
 def rules_html(model: RuleModel, wording: Wording) -> str:
     """Return the body of a page, with a row for each rule."""
-    rules = Rules(model)
+    rules = rules_of(model)
     rows = [_row(str(number), rule, wording) for number, rule in enumerate(rules)]
     cases = sum(rule.decided for rule in [*rules, rules.default])
     summary = [

@@ -198,8 +198,12 @@ def test_a_failed_scorer_gets_the_error_score():
 
 
 @needs_weighted_scores
-def test_a_metric_without_weights_is_scored_without():
-    scoring = make_scorer(lambda y, predicted: np.mean(y == predicted))
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_metric_without_weights_is_scored_without(wrapped):
+    def metric(y, predicted):
+        return np.mean(y == predicted)
+
+    scoring = make_scorer((lambda *a, **k: metric(*a, **k)) if wrapped else metric)
     with pytest.warns(UserWarning, match="does not support sample_weight"):
         assert_same_search(SMALL, scoring=scoring, fit={"sample_weight": ROWS.weights})
 

@@ -143,13 +143,13 @@ def test_each_loser_has_its_own_reason():
     assert {score.feature: score.reason for score in scores_of(X, y)} == {
         "first": "wins: highest gain ratio",
         "copy": "loses: ties with first, which comes first",
-        "constant": "no test: one value here, or none",
-        "blank": "no test: one value here, or none",
-        "outlier": "no test: fewer than two branches would have min_cases=2",
-        "spike": "no test: no cut has enough cases on each side (min_cases=2)",
-        "even": "no test: no gain",
-        "noise": "no test: the threshold costs all its gain",
-        "name": "no test: no more gain than so many categories have by chance",
+        "constant": "no valid test: one value here, or none",
+        "blank": "no valid test: one value here, or none",
+        "outlier": "no valid test: fewer than two branches would have min_cases=2",
+        "spike": "no valid test: no cut has enough cases on each side (min_cases=2)",
+        "even": "no valid test: no gain",
+        "noise": "no valid test: the threshold costs all its gain",
+        "name": "no valid test: no more gain than so many categories have by chance",
         "parity": "loses: gain below the mean",
     }
 

@@ -48,3 +48,9 @@ def test_a_released_file_predicts_as_it_did(path):
 def test_every_estimator_has_a_file_of_the_current_version(suffix):
     files = FOLDER.glob(f"version_{FORMAT_VERSION}/C45*{suffix}")
     assert {path.stem for path in files} == set(ESTIMATORS)
+
+
+def test_a_tree_that_version_1_pickled_by_itself_loads():
+    tree = pickle.loads((FOLDER / "version_1/tree.pickle").read_bytes())
+    model = load_model(FOLDER / "version_1/C45Classifier.json")
+    np.testing.assert_equal(tree.state(), model.tree_.state())

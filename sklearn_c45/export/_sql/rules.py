@@ -1,6 +1,6 @@
 """A list of rules in SQL: one CASE finds the first that covers a row."""
 
-from ..._describing.rules import Rules
+from ..._describing.rules import rules_of
 from ..._model.models import RuleModel
 from .inputs import Inputs
 from .query import Query
@@ -8,7 +8,7 @@ from .query import Query
 
 def add_rules(query: Query, model: RuleModel) -> str:
     """Add the steps of a rule set's prediction, and return the name of the last."""
-    engine, rules, rule_set = query.engine, Rules(model), model.rule_set
+    engine, rules, rule_set = query.engine, rules_of(model), model.rule_set
     conditions = (condition for rule in rules for condition in rule.conditions)
     inputs = Inputs(engine, model.schema, conditions, absent=lambda feature: ())
     first = engine.first_true(
