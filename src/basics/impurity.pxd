@@ -15,7 +15,7 @@ from sklearn_c45._kernels.basics.tolerances cimport larger, smaller
 
 cdef enum:
     XLOGX_TABLE_SIZE = 1 << 17
-    LOG_BITS = 8
+    LOG_BITS = 8  # the leading bits of a mantissa that choose one of LOG_PIECES
 
 # A point m, as 1 / m and log2(m).
 cdef struct LogPiece:
@@ -38,6 +38,7 @@ cdef inline double xlog2x(double x) noexcept nogil:
     cdef double mantissa
     cdef uint64_t bits
     x = larger(x, DBL_MIN)
+    # A double has 52 bits of mantissa, below an exponent that is biased by 1023.
     memcpy(&bits, &x, 8)
     cdef int64_t exponent = <int64_t>(bits >> 52) - 1023
     cdef const LogPiece* piece = &LOG_PIECES[
@@ -46,7 +47,7 @@ cdef inline double xlog2x(double x) noexcept nogil:
     bits -= <uint64_t>exponent << 52
     memcpy(&mantissa, &bits, 8)
     cdef double r = mantissa * piece.reciprocal - 1.0
-    # Four terms of the series of log2(1 + r).
+    # Four terms of the series log2(1 + r) = (r - r²/2 + r³/3 - r⁴/4 ...) / ln 2.
     return x * (
         (exponent + piece.logarithm)
         + r * (

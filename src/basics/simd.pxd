@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 cdef extern from "simd.h" namespace "c45" nogil:
     const int LIST_PADDING
 
+    # A sorted list. If no values tie, `ranks` may be the same pointer as `ids`.
     cdef struct Entries:
         int32_t* ids
         int32_t* ranks

@@ -28,6 +28,7 @@ cdef inline int parallel_for(
     WorkerPool workers, Task task, void* context, Py_ssize_t n_items, int64_t work
 ) except -1 nogil:
     """Do a task's items, shared with any idle threads. `work` counts its values."""
+    # The loop is shared only if it is worth four hand-overs.
     if n_items > 1 and has_idle_worker(workers, work // 4):
         with gil:
             return workers._parallel_for(task, context, n_items)

@@ -17,7 +17,7 @@ from sklearn_c45._kernels.data.dataset cimport BINS, MAX_CODES, SPARSE_LIST
 from sklearn_c45._kernels.data.table cimport SPARSE, value_at
 
 cdef enum:
-    HASH_BITS = 12
+    HASH_BITS = 12  # of the size of the hash table in `_try_bins`
     TILE_WIDTH = 8  # the float64 values of a cache line
     TILE_ROWS = 32  # read from one column before turning to the next
 
@@ -29,6 +29,7 @@ cdef inline uint64_t key_of(double value) noexcept nogil:
     memcpy(&bits, &value, 8)
     # Flip all bits of a negative number, and only the sign of any other.
     bits ^= <uint64_t>(<int64_t>bits >> 63) | (<uint64_t>1 << 63)
+    # A NaN gets all bits set.
     return bits | -<uint64_t>(value != value)
 
 
@@ -50,6 +51,7 @@ cdef inline int bit_length(uint64_t number) noexcept nogil:
 
 cdef int64_t max_bins(Dataset dataset, const Feature* feature) noexcept nogil:
     """Return the most values for which a histogram beats a list, and fits in memory."""
+    # A histogram may have two cells a row if categorical, and else one for four rows.
     cdef int64_t n_cells = (
         2 * <int64_t>dataset.n_rows if feature.n_categories >= 0
         else dataset.n_rows // 4
@@ -202,6 +204,7 @@ cdef class Encoder:
                     feature, keys[self.dataset.rows[ids[index]]]
                 )
         elif not has_ties:
+            # Ids all differ, so they serve as ranks that never tie.
             feature.entries.ranks = ids
         return 0
 
@@ -248,6 +251,7 @@ cdef class Encoder:
         cdef int32_t* ranks = feature.entries.ranks
         cdef Py_ssize_t length = feature.length, index, rank = 0
         for index in range(length - 1):
+            # A run ends where the next key differs above the id's bits.
             ends_run[index] = (ends_run[index] ^ ends_run[index + 1]) >> id_bits != 0
         ends_run[length - 1] = True
         cdef bint has_ties = True
@@ -276,6 +280,7 @@ cdef class Encoder:
         for index in range(feature.length):
             key = self.pairs[index].first
             if key != previous:
+                # Ranks rise with the value, and 0 is left for the unlisted zeros.
                 rank = index + 1 if key > key_of(0.0) else index - feature.length
             feature.entries.ids[index] = self.pairs[index].second
             feature.entries.ranks[index] = rank

@@ -21,7 +21,7 @@ cdef enum:
     RECENT_BITS = 10  # Of the size of the cache of objects' addresses.
     N_SMALL_VALUES = 256  # Integers below this are looked up without hashing.
     POLL_MASK = 0xFFFFF  # Ctrl-C is checked about once in a million rows.
-    FIRST_TABLE_BITS = 9
+    FIRST_TABLE_BITS = 9  # Of the size of a new Dictionary.
     MAX_INLINE_TEXT = 12  # Bytes that Arrow keeps within a string view.
 
 cdef uint64_t HASH_MULTIPLIER = 0x9E3779B97F4A7C15ULL  # 2**64 over the golden ratio
@@ -48,6 +48,7 @@ cdef inline uint64_t word_at(const char* data) noexcept nogil:
 
 
 cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
+    """Fold one more word into a hash."""
     return (digest ^ (digest >> 32) ^ word) * HASH_MULTIPLIER
 
 
@@ -56,7 +57,7 @@ cdef cppclass Dictionary:
     vector[Key] keys
     vector[int32_t] slots
     string text
-    int shift  # Takes a digest to its slot.
+    int shift  # 64 - log2(slots), so that `digest >> shift` is a slot.
 
 
 cdef int rehash(Dictionary* table, int bits) except -1 nogil:
@@ -81,6 +82,7 @@ cdef int32_t insert(
     table.text.append(data, key.length)
     table.keys.push_back(key)
     table.slots[slot] = code
+    # The table is kept at most a quarter full.
     if 4 * table.keys.size() > table.slots.size():
         rehash(table, 64 - table.shift + 2)  # Four times the slots.
     return code
@@ -220,6 +222,7 @@ ctypedef fused offset_t:
 
 
 cdef inline bint is_null(const ArrowArray* chunk, int64_t item) noexcept nogil:
+    """Tell whether an item's bit is clear in Arrow's validity bitmap, if any."""
     cdef const char* valid = chunk.buffers[0]
     return valid != NULL and not (valid[item >> 3] >> (item & 7)) & 1
 
@@ -331,6 +334,7 @@ cdef class ObjectArray:
 
 
 cdef inline PyObject* object_at(Py_buffer* view, Py_ssize_t row) noexcept:
+    """Return a borrowed reference to a row's object."""
     cdef PyObject* item
     memcpy(&item, <char*>view.buf + row * view.strides[0], sizeof(item))
     return item
@@ -394,6 +398,7 @@ def unbox_numbers(values):
             out[row] = NAN
         else:
             return None
+        # Only NaN differs from itself.
         n_known += out[row] == out[row]
     if n_known == 0:
         return None

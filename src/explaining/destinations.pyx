@@ -13,6 +13,7 @@ from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES, LEAF, Node, Tree, bra
 
 
 cdef bint is_heavier(const PathNode& a, const PathNode& b) noexcept nogil:
+    """Order by falling weight, and on a tie by node."""
     return a.weight > b.weight or a.weight == b.weight and a.node < b.node
 
 

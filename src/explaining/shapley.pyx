@@ -54,21 +54,26 @@ cdef struct TreeLayout:
     PyObject* tree
     vector[Branch] branches
     vector[Channel] channels
-    vector[Node] tests
-    vector[double] points, weights
+    vector[Node] tests  # in the order of `Branch.test`
+    vector[double] points, weights  # of the quadrature, the weights times the tree's
     size_t n_columns  # the most on one path
-    size_t n_frames, n_sums
+    size_t n_frames, n_sums  # the most nodes, and the most channels, on one path
 
-# A thread's scratch workspace.
+# A thread's scratch space. A *frame* is the state at one node of the current path.
 cdef struct Workspace:
-    vector[Lanes] inputs, values, products, inverses, sums
+    vector[Lanes] inputs  # by slot: the rows' values
+    vector[Lanes] values  # by slot and label: the Shapley values
+    vector[Lanes] products  # by frame and point: of the factors
+    vector[Lanes] inverses  # by frame and point: 1 / f
+    vector[Lanes] sums  # by channel on the path, and point
     vector[Frame] frames
-    vector[int32_t] taken
+    vector[int32_t] taken  # by test and lane: the branch that the row takes
     int64_t work
 
 
 @lru_cache(64)
 def _quadrature(n_points):
+    """Return the Gauss-Legendre points and weights on [0, 1]."""
     return roots_sh_legendre(n_points)
 
 
@@ -83,6 +88,7 @@ cdef inline void find_branches(
 
 cdef int reserve_for(Workspace* workspace, const TreeLayout* layout) except -1 nogil:
     """Make the workspace large enough for a tree."""
+    # One pass takes at most MAX_POINTS of the quadrature's points.
     cdef size_t n_points = min(layout.points.size(), <size_t>MAX_POINTS)
     workspace.taken.resize(max(workspace.taken.size(), layout.tests.size() * N_LANES))
     workspace.frames.resize(max(workspace.frames.size(), layout.n_frames))
@@ -97,15 +103,17 @@ cdef int reserve_for(Workspace* workspace, const TreeLayout* layout) except -1 n
 cdef inline double share_of(
     Tree tree, const Node* test, int32_t position
 ) noexcept nogil:
+    """Return the share of a test's training weight that one of its branches has."""
     return tree.nodes[test.first_child + position].weight / test.weight
 
 
 cdef int add_mean(Tree tree, double weight, double* probabilities) except -1 nogil:
-    """Add a multiple of the probabilities when every column is averaged over."""
-    cdef vector[double] shares
+    """Add `weight` times the mean of the leaves' values, by their training weight."""
+    cdef vector[double] shares  # by node: `weight` times its share of the root's weight
     cdef const Node* node
     cdef size_t index
     cdef int32_t position
+    # Nodes are in breadth-first order, so children are appended at their own indices.
     shares.push_back(weight)
     for index in range(tree.nodes.size()):
         node = &tree.nodes[index]
@@ -192,7 +200,10 @@ cdef class Explainer:
     cdef int _add_leaf_channels(
         self, Tree tree, int32_t leaf, vector[Channel]& channels
     ) except -1 nogil:
-        """Append a channel for each entry of a leaf's value, and one for smoothing."""
+        """Append a channel for each class of a leaf but `left_out`, and any smoothing.
+
+        `_list_channels` sets their `in_parent` and `starts` later.
+        """
         cdef Value value = value_of(tree, leaf)
         cdef ClassWeight entry
         cdef int32_t index
@@ -288,8 +299,12 @@ cdef class Explainer:
         self, Table table, double[:, :, ::1] result,
         Py_ssize_t start, Py_ssize_t stop, int level,
     ):
-        """Write the Shapley values of a range of rows."""
+        """Write the Shapley values of a range of rows.
+
+        `level` is the position in LEVELS of the vector instructions to use.
+        """
         cdef Workspace workspace
+        # Each slot has a value for each class, and one for the smoothing.
         cdef size_t index, n_values = self.features.size() * (self.n_classes + 1)
         cdef int n_rows
         with nogil:
@@ -298,7 +313,7 @@ cdef class Explainer:
             workspace.values.resize(n_values)
             for index in range(self.layouts.size()):
                 reserve_for(&workspace, &self.layouts[index])
-            while start < stop and n_values:
+            while start < stop and n_values:  # 0 if no tree has a test
                 n_rows = min(<Py_ssize_t>N_LANES, stop - start)
                 self._load(table, start, n_rows, workspace.inputs.data())
                 memset(workspace.values.data(), 0, n_values * sizeof(Lanes))

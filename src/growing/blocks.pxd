@@ -60,6 +60,7 @@ cdef inline int place_edges(
     """
     cdef int32_t* ranks = entries.ranks
     cdef int32_t stop, step, count = 0
+    # A block that ends early, before a long run of one value, adds a second edge.
     blocks.edges.ensure_size(2 * ((end - start) // size) + 4)
     cdef Edge* edges = blocks.edges.data()
     edges[0].position = start
@@ -161,6 +162,7 @@ cdef inline int find_edge_terms(
     Each edge gets a left and a right term for each class, and then for all classes.
     """
     cdef Py_ssize_t position, count = 2 * (blocks.count + 1) * (n_classes + 1)
+    # `simd.xlog2x` takes up to 8 doubles at a time, so the batch ends in zeros.
     blocks.batch.ensure_size(count + 8)
     cdef double* pair = blocks.batch.data()
     cdef const double* before = blocks.before.data()
@@ -254,6 +256,7 @@ cdef inline double lower_bound_in_block(
         # The impurity is the sides' terms less the classes' terms, all convex. The
         # latter lie below their chords, and the former at most D²(1/a + 1/z) / (8 ln 2)
         # below theirs. What is left is linear in each class, so it is least at an end.
+        # The floor under `inside`, which is D, guards against division by 0.
         slope = (edge[1].side_terms - edge[0].side_terms) / larger(inside, 1e-9)
         for position in range(n_classes):
             weight = before[n_classes + position] - before[position]

@@ -61,6 +61,7 @@ cdef inline void assign_entries(
     const SortedList* column, int32_t start, int32_t stop, int32_t child,
     int32_t* child_of_case,
 ) noexcept nogil:
+    """Send the cases of a list's entries from start up to stop to one child."""
     cdef const int32_t* ids = column.entries.ids
     cdef int32_t index
     for index in range(start, stop):
@@ -68,6 +69,7 @@ cdef inline void assign_entries(
 
 
 cdef inline int32_t child_of_unknown(const Node* node) noexcept nogil:
+    """Return the child for missing values, or ALL_BRANCHES if there is none."""
     return node.first_child + node.n_children - 1 if node.has_missing else ALL_BRANCHES
 
 
@@ -147,6 +149,7 @@ cdef void assign_children(
 cdef inline double entry_value(
     Dataset dataset, const NodeCases* cases, const SortedList* column, int32_t position
 ) noexcept nogil:
+    """Return the value of the entry at a position of a sorted list."""
     cdef int32_t row = cases.members[column.entries.ids[position]].row
     return value_at(&dataset.table.columns[column.feature], row)
 

@@ -72,6 +72,7 @@ cdef struct NodeCases:
 
 
 cdef inline bint is_unweighted(const NodeCases* cases) noexcept nogil:
+    """Tell whether every case has weight 1."""
     return cases.whole and cases.weight == cases.count
 
 
@@ -86,10 +87,12 @@ cdef inline int64_t count_values(const NodeCases* cases) noexcept nogil:
 
 
 cdef inline int32_t class_start(const NodeCases* cases, size_t position) noexcept nogil:
+    """Return the position of the first case of the node's class at this position."""
     return cases.classes[position - 1].stop if position else 0
 
 
 cdef inline bint is_whole(double weight) noexcept nogil:
     """Tell whether a weight is a whole number, and small enough to sum exactly."""
+    # 0.5 stands for any weight that is too large: it is not whole, and safe to cast.
     cdef double capped = weight if weight < WHOLE_WEIGHT_LIMIT else 0.5
     return <int64_t>capped == capped

@@ -117,6 +117,7 @@ cdef int find_multiway_split(
     """Give each category a branch, if at least two branches get `min_cases`."""
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
     cdef int32_t index, n_categories = column.categories.size()
+    # The branches that get `min_cases`, starting with any for missing values.
     cdef int32_t n_large = column.has_missing and column.unknown_weight >= least
     cdef double terms = 0.0
     cdef bint use_table = fits_xlogx_table(column.cases)
@@ -143,6 +144,7 @@ cdef int find_binary_split(
 ) except -1 nogil:
     """Find the best split of one category against the rest. Ties go to the first."""
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
+    # 1 if there is a branch for missing values, and it gets `min_cases`.
     cdef int n_large = column.has_missing and column.unknown_weight >= least
     cdef double best = -INFINITY, rest, terms, known
     cdef bint gini = settings.gini, use_table = fits_xlogx_table(column.cases)

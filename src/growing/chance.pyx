@@ -23,7 +23,7 @@ from sklearn_c45._kernels.growing.categories cimport Category, multiway_gain
 cdef double ROUNDING = 1e-6
 # The bits that the best of several two-way tests gains by chance, for each class.
 cdef double ALLOWANCE = 2.0
-cdef double MIN_PRIOR_WEIGHT = 0.01
+cdef double MIN_PRIOR_WEIGHT = 0.01  # in units; keeps the logarithms finite
 cdef double MAX_COPIES = 10  # of each row, on average, in a column of identifiers
 # An identifier has at most one case in this many in categories whose rows differ.
 cdef double CASES_PER_EXCEPTION = 10
@@ -39,6 +39,7 @@ cdef void add_listed_units(
     cdef Case case
     for index in range(source.length):
         case = cases.members[source.entries.ids[index]]
+        # Go on to the next cell when the category or the class changes.
         cell += (cells[cell].rank != source.entries.ranks[index]) | (
             cells[cell].label != case.label
         )
@@ -64,6 +65,7 @@ cdef int add_binned_units(
         )
     for index in range(histogram.n_cells):
         cell = histogram.cells[index]
+        # A cell's slot is `label * n_bins + first_bin + code`.
         code = cell.slot - cell.label * data.dataset.n_bins - feature.first_bin
         place = cell.label * width + code
         left_out.by_cell[index], sums[place] = sums[place], 0.0
@@ -200,6 +202,7 @@ cdef bint are_copies(
     for feature in range(data.dataset.features.size()):
         column = &data.dataset.table.columns[feature]
         one, other = value_at(column, first), value_at(column, second)
+        # Two unknown values, which are NaN, count as equal.
         if one != other and (one == one or other == other):
             return False
     return data.dataset.labels[first] == data.dataset.labels[second]

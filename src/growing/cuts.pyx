@@ -40,6 +40,7 @@ cdef inline double threshold_cost(CutFinder self, int32_t n_candidates) noexcept
     if not self.settings.threshold_cost or n_candidates < 2:
         return 0.0
     if n_candidates < XLOGX_TABLE_SIZE:
+        # This is log2(n_candidates).
         return XLOGX_TABLE[n_candidates] / n_candidates
     return xlog2x(n_candidates) / n_candidates
 
@@ -78,6 +79,7 @@ cdef void summarize_known(
         known.unknown_impurity = impurity_of(measure, known.unknown, unknown_terms)
 
     cdef double least = self.settings.min_cases, tolerance = self.settings.tolerance
+    # Release 8's tenth of a class's mean weight: see MAX_SIDE_REQUIRED.
     cdef double share = 0.1 * known.weight / self.n_classes
     known.min_to_count = known.min_to_choose = least_to_reach(least, tolerance)
     if not self.settings.gini and not at_least(least, share, tolerance):
@@ -207,7 +209,7 @@ cdef double sweep_blocks(
     # Every cut from the first of those edges to the last is a candidate.
     if first_inner <= last_inner:
         start, stop = edges[first_inner].position - 1, edges[last_inner].position
-        if source.ranks == source.ids:
+        if source.ranks == source.ids:  # No values tie.
             n_candidates += stop - start
         else:
             n_candidates += simd.count_changes(source.ranks + start, stop - start)
@@ -362,6 +364,7 @@ cdef class CutFinder:
     def __cinit__(
         self, Settings settings, int32_t n_labels, int32_t n_classes, bint keep_all
     ):
+        """`n_labels` counts all classes, and `n_classes` those that have weight."""
         self.settings, self.n_classes, self.keep_all = settings, n_classes, keep_all
         self.whole_sides.resize(n_labels)
         self.real_sides.resize(n_labels)

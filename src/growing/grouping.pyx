@@ -30,7 +30,7 @@ cdef double MIN_IMPROVEMENT = 1e-5  # of the gain ratio, for a merger to be made
 
 cpdef enum:
     MAX_GROUPS = 2000  # merging takes time cubic in their number
-    MAX_CLASS_WEIGHTS = 1 << 26
+    MAX_CLASS_WEIGHTS = 1 << 26  # categories × classes; bounds the memory
 
 
 class TooManyCategoriesError(ValueError):
@@ -67,6 +67,7 @@ cdef int start_groups(Grouper self, const Split* split) except -1 nogil:
 
 
 cdef void drop_tiny_groups(Grouper self) noexcept nogil:
+    """Remove the groups that weigh no more than TINY_GROUP."""
     cdef size_t n_kept = 0
     cdef Group group
     for group in self.groups:
@@ -77,6 +78,7 @@ cdef void drop_tiny_groups(Grouper self) noexcept nogil:
 
 
 cdef double union_impurity(Grouper self, const Group* a, const Group* b) noexcept nogil:
+    """Return the impurity that two groups would have if they were merged."""
     cdef double terms = 0.0
     cdef Py_ssize_t position
     for position in range(self.n_classes):
@@ -102,6 +104,7 @@ cdef void merge(Grouper self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
 
 
 cdef inline bint is_pure(Grouper self, size_t i, Py_ssize_t position) noexcept nogil:
+    """Tell whether group i holds next to nothing but the class at this position."""
     cdef const Group* group = &self.groups[i]
     return at_least(
         NEGLIGIBLE_WEIGHT, group.weight - group.classes[position],
@@ -193,6 +196,7 @@ cdef void score_merger(Grouper self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
 
 
 cdef Py_ssize_t heaviest_group(Grouper self) noexcept nogil:
+    """Return the position of the first of the groups with most weight."""
     cdef double most = 0.0
     cdef Py_ssize_t i = 0
     cdef Group group
@@ -249,6 +253,7 @@ cdef Py_ssize_t best_merger(
 cdef int merge_greedily(Grouper self, Score* current) except -1 nogil:
     """Merge a pair at a time while that pays, and keep `current` up to date."""
     cdef double tolerance = self.settings.tolerance, criterion
+    # Mergers that keep half of the starting gain are preferred.
     cdef double gain_floor = current.gain / 2 - tolerance
     cdef Py_ssize_t i, j, other, best, n_groups = self.groups.size()
     cdef int32_t n_large

@@ -119,6 +119,7 @@ cdef class Grower:
         self, WeightedDataset data not None, Settings settings, WorkerPool workers,
         int32_t[::1] order,
     ):
+        """Start with a tree of one leaf, and one job that has no cases yet."""
         self.data, self.settings, self.order = data, settings, order
         self.workers, self.subtrees = workers, []
         self.tree = Tree.__new__(Tree)
@@ -144,6 +145,7 @@ cdef class Grower:
         self.splitter = self.partitioner = None
 
     cdef int start_root(self) except -1 nogil:
+        """Make the first job, of the root with all the cases."""
         cdef Job* root = &self.jobs[0]
         self.partitioner.make_root(self.data, &root.cases)
         root.children = ChildRange(0, 1, 0, 0, 0, self.settings.seed)
@@ -170,7 +172,7 @@ cdef class Grower:
         return place_thresholds(self.tree, self.gaps, self.data, &self.settings)
 
     cdef int delegate_job(self, Py_ssize_t top) except -1 nogil:
-        """Give an idle thread the lowest job for one node that is large enough."""
+        """Give an idle thread the large one-node job that is lowest on the stack."""
         cdef Job* job
         cdef Py_ssize_t level
         for level in range(top):
@@ -188,6 +190,8 @@ cdef class Grower:
         other.tree = self.tree.ordered(NULL, children.first)
         other.n_ordered[0] = self.n_ordered[children.first]
         other.jobs[0].cases = move(job.cases)
+        # The node becomes node 0. `first_sibling` shifts with it, even below 0, so that
+        # the node keeps its branch number and hence its seed.
         other.jobs[0].children = ChildRange(
             0, 1, children.depth, children.first_sibling - children.first,
             children.first_row, children.seed,
@@ -281,6 +285,7 @@ cdef class Grower:
             children.stop -= 1
 
     cdef inline ChildSize total_size(self, const ChildRange* children) noexcept nogil:
+        """Return the summed sizes of a range of children."""
         cdef ChildSize total = ChildSize(0.0, 0)
         cdef int32_t child
         for child in range(children.first, children.stop):

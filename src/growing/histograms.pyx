@@ -176,6 +176,7 @@ cdef inline bint can_subtract(
 
 
 cdef inline int32_t count_known_cells(const Histogram* histogram) noexcept nogil:
+    """Return the number of cells before those of unknown value, which come last."""
     cdef int32_t n_known = histogram.n_cells
     while n_known and histogram.cells[n_known - 1].rank == UNKNOWN_RANK:
         n_known -= 1
@@ -226,6 +227,8 @@ cdef int rebuild(HistogramBuilder self, NodeCases* cases) except -1 nogil:
 
 @cython.final
 cdef class HistogramBuilder:
+    """Builds and divides the histograms of one Grower's nodes."""
+
     def __cinit__(self, Dataset dataset not None, bint missing_branch):
         self.dataset, self.missing_branch = dataset, missing_branch
         self.whole_sums.resize(<size_t>dataset.n_bins * dataset.n_classes)

@@ -47,6 +47,7 @@ cdef inline Entries allocate_list(
     """Take room from `free` for a list, with ranks if `entries` has them."""
     cdef int32_t* ids = free[0]
     free[0] += list_size(entries, length)
+    # The ranks are the last part of the room. Without ranks, that is `ids` itself.
     return Entries(ids, free[0] - length - LIST_PADDING)
 
 
@@ -225,6 +226,8 @@ cdef void move_and_share_cases(
 
 @cython.final
 cdef class Partitioner:
+    """Divides the cases and columns of one Grower's nodes."""
+
     def __cinit__(
         self, Dataset dataset not None, bint missing_branch, WorkerPool workers=None
     ):
@@ -340,6 +343,7 @@ cdef class Partitioner:
     cdef int _partition_lists(
         self, void* task, size_t n_lists, int64_t n_cases
     ) except -1 nogil:
+        """Run a ListTask, shared with any idle threads."""
         parallel_for(self.workers, partition_lists, task, n_lists, n_cases * n_lists)
         return poll(&self.work, n_cases * n_lists)
 
@@ -349,6 +353,7 @@ cdef class Partitioner:
         cdef SortedList column
         for column in cases.lists:
             cases.lists[n_kept] = column
+            # Its values differ, or unlisted cases (zeros, or missing) can go apart.
             n_kept += column.length > 0 and (
                 column.entries.ranks[0] != column.entries.ranks[column.length - 1]
                 or column.length < cases.count and (

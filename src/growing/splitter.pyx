@@ -92,6 +92,7 @@ cdef Histogram histogram_of_list(
         cell.weight, cell.rank, cell.label = weight, ranks[index], case.label
         cell += ends_cell
         n_negative += ends_cell & (ranks[index] < 0)
+        # The sum starts again after a cell's last case.
         weight *= not ends_cell
     cdef int32_t unlisted_rank = 0 if sparse else UNKNOWN_RANK
     cdef HistogramCell* last = add_unlisted(self, cases, unlisted_rank, cell)
@@ -155,6 +156,7 @@ cdef int split_categories(
         find_two_group_or_multiway_split(self, column, gain_share, split)
     elif settings.binary or settings.auto_split:
         find_binary_split(column, settings, split, self.branches, self.candidates)
+    # With under three categories there is nothing to group.
     elif settings.grouped and self.n_categories[split.feature] >= 3 and gain_share:
         self.grouper.find_split(column, split, self.branches)
     else:
@@ -213,6 +215,7 @@ cdef int search_column(
 cdef int search_columns(
     Splitter self, Py_ssize_t first, Py_ssize_t last
 ) except -1 nogil:
+    """Search the current node's columns from first up to last."""
     cdef Py_ssize_t column
     self.cuts.start_node(self.cases)
     for column in range(first, last):
@@ -268,6 +271,7 @@ cdef int search_random_columns(Splitter self, uint64_t seed) except -1 nogil:
     cdef uint64_t* draws = self.draws.data()
     # The draw depends on the feature alone: its column varies with its layout.
     for column in range(n_columns):
+        # The high 32 bits are random, and the low 32 carry the column through the sort.
         draws[column] = mix_seed(seed, feature_of(cases, column)) >> 32 << 32 | column
     sort(draws, draws + n_columns)
     self.cuts.start_node(cases)
@@ -320,6 +324,7 @@ cdef double mean_gain(Splitter self) noexcept nogil:
 
 
 cdef double least_eligible_gain(Splitter self) noexcept nogil:
+    """Return the gain that a split needs in order to compete by gain ratio."""
     if not isnan(self.mean_gain):
         return self.mean_gain - MEAN_GAIN_MARGIN - self.settings.tolerance
     # With nothing to average, Release 8 makes a leaf.
@@ -327,6 +332,7 @@ cdef double least_eligible_gain(Splitter self) noexcept nogil:
 
 
 cdef inline double score_of(Splitter self, const Split* split) noexcept nogil:
+    """Return a split's gain ratio or gain, or -infinity if it is not eligible."""
     if not is_eligible(self, split):
         return -INFINITY
     return split.gain / (split.split_information if self.settings.gain_ratio else 1.0)
@@ -374,6 +380,7 @@ cdef class Splitter:
         self, WeightedDataset data not None, Settings settings, bint keep_all=False,
         WorkerPool workers=None,
     ):
+        """Make the working space, and classify the columns by their categories."""
         cdef int32_t n_labels = data.dataset.n_classes
         self.data, self.settings, self.keep_all = data, settings, keep_all
         self.workers = workers or WorkerPool(1)

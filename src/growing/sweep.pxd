@@ -70,6 +70,7 @@ cdef inline int32_t round_up(double weight) noexcept nogil:
 
 
 cdef inline double term_of(const Sides* measure, double weight) noexcept nogil:
+    """Return a weight's impurity term: x·log2(x), or x² for Gini."""
     if Sides is WholeSides:
         return XLOGX_TABLE[<int32_t>weight]
     elif Sides is RealSides:
@@ -81,6 +82,7 @@ cdef inline double term_of(const Sides* measure, double weight) noexcept nogil:
 cdef inline double impurity_of(
     const Sides* measure, double total, double terms
 ) noexcept nogil:
+    """Return the impurity of class weights, from their total and summed terms."""
     if Sides is GiniSides:
         return weighted_gini(total, terms)
     else:
@@ -159,6 +161,7 @@ cdef inline double sweep_cuts(
         weight = weight_at(source, position)
         sides = &classes[label_at(source, position)]
         if Sides is RealSides:
+            # The cut's position in its batch, whose size is a power of 2.
             count = (position - start) & (CUTS_IN_A_BATCH - 1)
             cut_terms = &batch[4 * count]
             if count == 0:
@@ -184,6 +187,7 @@ cdef inline double sweep_cuts(
             impurity = cut_terms[2] + cut_terms[3] - terms
         else:
             sides.left = class_left = sides.left + weight
+            # The changes in the squares of the class's left and right weights.
             left_terms += weight * (2 * class_left - weight)
             right_terms -= weight * (2 * (sides.total - class_left) + weight)
             impurity = (
@@ -211,7 +215,7 @@ cdef inline double sweep_unweighted(
     cdef int32_t least_side = round_up(sweep.min_to_count)
     cdef int32_t first = max(start, least_side - 1)
     cdef int32_t last = min(stop, length - least_side)
-    cdef bint has_ties = source.ranks != source.ids
+    cdef bint has_ties = source.ranks != source.ids  # see Entries, in simd.pxd
     if first < last:
         sweep.n_candidates += (
             simd.count_changes(source.ranks + first, last - first) if has_ties
@@ -219,6 +223,7 @@ cdef inline double sweep_unweighted(
         )
     least_side = round_up(sweep.min_to_choose)
     cdef const double* steps = XLOGX_STEPS
+    # The cut after position p has p + 1 cases before it, and length - 1 - p after.
     cdef const double* left_terms = &XLOGX_TABLE[1]
     cdef const double* right_terms = &XLOGX_TABLE[length - 1]
     cdef double* impurities = sweep.impurities

@@ -28,6 +28,7 @@ cdef struct Search:
 
 
 cdef inline double middle_of(const Gap* gap) noexcept nogil:
+    """Return a gap's middle. Each end is halved first, so the sum cannot overflow."""
     if gap.low == -INFINITY:
         return gap.low
     return gap.low / 2 + gap.high / 2
@@ -45,6 +46,7 @@ cdef inline bint accepts(const Search* search, double value) noexcept nogil:
 cdef inline double value_of(
     WeightedDataset data, const Search* search, int32_t position
 ) noexcept nogil:
+    """Return the value of the bin or entry at a position of the searched column."""
     if search.feature.layout == BINS:
         return search.feature.values[position]
     cdef int32_t id = search.feature.entries.ids[position]
@@ -105,7 +107,8 @@ cdef Search start_search(
     search.feature = &data.dataset.features[feature]
     search.column = &data.dataset.table.columns[feature]
     search.first = 0
-    search.count = search.feature.length + search.feature.values.size()  # One is 0.
+    # A feature has either a list or bins, so one of the two lengths is 0.
+    search.count = search.feature.length + search.feature.values.size()
     return search
 
 

@@ -85,6 +85,7 @@ cdef double sweep(
 ) noexcept nogil:
     """Find the impurity of the cut after each category, and return the least."""
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
+    # 1 if there is a branch for missing values, and it gets `min_cases`.
     cdef int n_large = column.has_missing and column.unknown_weight >= least
     cdef bint gini = settings.gini, use_table = fits_xlogx_table(column.cases)
     cdef double left = 0.0, left_terms = 0.0, right_terms = column.known_terms

@@ -58,12 +58,12 @@ def feature_importances(Tree tree not None, bint gini):
 
 def information_gained(Tree tree not None):
     """Return the bits that all the tests gain, and those left at the leaves."""
-    cdef double left = 0.0
+    cdef double at_leaves = 0.0
     cdef Node node
     for node in tree.nodes:
         if node.kind == LEAF:
-            left += impurity_at(tree, &node, False)
-    return impurity_at(tree, &tree.nodes[0], False) - left, left
+            at_leaves += impurity_at(tree, &node, False)
+    return impurity_at(tree, &tree.nodes[0], False) - at_leaves, at_leaves
 
 
 def information_beyond_chance(Tree tree not None, double unit):

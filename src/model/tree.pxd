@@ -73,6 +73,7 @@ cdef class Tree:
 
 
 cdef inline void make_leaf(Node* node) noexcept nogil:
+    """Remove a node's test, keeping its weight, class weights and label."""
     node.kind = LEAF
     node.feature = -1
     node.default_branch = ALL_BRANCHES
@@ -81,6 +82,7 @@ cdef inline void make_leaf(Node* node) noexcept nogil:
 
 
 cdef inline int32_t other_branch(const Node* node) noexcept nogil:
+    """Return the branch for unlisted categories. The node must have one."""
     return node.n_children - 1 - node.has_missing
 
 

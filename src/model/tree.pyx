@@ -28,12 +28,14 @@ ctypedef fused Record:
 
 
 cdef object to_array(vector[Record]& records, dtype):
+    """Return a read-only copy of a vector, as an array of this dtype."""
     return np.frombuffer(
         (<char*>records.data())[:records.size() * sizeof(Record)], dtype
     )
 
 
 cdef int from_array(vector[Record]& records, array) except -1:
+    """Replace a vector's records by those of an array with the same layout."""
     cdef bytes content = array.tobytes()
     records.resize(len(array))
     if content:
@@ -291,6 +293,7 @@ cdef class Tree:
         return keys[first:last] - category_key(feature, 0)
 
     def _cached(self, name, make):
+        """Return the read-only array of this name, calling `make` the first time."""
         if name not in self.cache:
             array = make()
             array.flags.writeable = False

@@ -32,17 +32,17 @@ from sklearn_c45._utils.threads import run_in_slices
 cdef enum:
     # The size of a block, in rows or in values (inputs and outputs together).
     VALUES_FOR_ONE_TREE = 1 << 15  # the block stays in the second-level cache
-    ROWS_FOR_MANY_TREES = 16384  # each tree is fetched once for a block
+    ROWS_FOR_MANY_TREES = 16384  # large, as every block reads every tree again
     MIN_BLOCK_ROWS = 256
     MAX_BLOCK_VALUES = 1 << 20
     MAX_DENSE_VALUES = 8  # with more classes, leaves' values are kept sparse
-    FEW_TREES = 4  # for more, strided columns are copied
-    ROWS_FOR_A_THREAD = 16384  # of one tree; fewer are done before a thread starts
+    FEW_TREES = 4  # with more trees, strided columns are copied
+    ROWS_FOR_A_THREAD = 16384  # rows × trees; less work does not repay a thread
 
 # Of the trees' total weight: no row is decided before half has been added.
 cdef double WEIGHT_AT_FIRST_CHECK = 0.5
 cdef double WEIGHT_BETWEEN_CHECKS = 0.08
-cdef double ROUNDING_SLACK = 1e-8
+cdef double ROUNDING_SLACK = 1e-8  # added to the lead that decides a row
 
 cdef struct WeightedTree:
     PyObject* tree
@@ -114,8 +114,8 @@ cdef class Predictor:
     cdef vector[int32_t] features  # those tested, by slot
     cdef vector[PackedNode] packed_nodes
     cdef vector[int32_t] node_classes  # for a single tree
-    cdef vector[double] dense  # each leaf's value times its tree's weight, if short
-    cdef vector[int32_t] sole_classes  # if long: the class of a pure leaf, or -1
+    cdef vector[double] dense  # leaf values × tree weight; see MAX_DENSE_VALUES
+    cdef vector[int32_t] sole_classes  # if `dense` is empty: see `sole_class`
     cdef vector[uint8_t] float32  # by slot: all its pivots are for single precision
     cdef Py_ssize_t n_features, n_values, block_rows
     cdef double tolerance
@@ -205,7 +205,10 @@ cdef class Predictor:
         return Predictor, (self.trees, self.weights)
 
     cdef Predictor _variant_for(self, Table table):
-        """Return a predictor that compares the table's float32 columns as such."""
+        """Return a predictor whose pivots are rounded for the table's float32 columns.
+
+        That is this one if its pivots already are, or else a cached copy.
+        """
         if <Py_ssize_t>table.columns.size() != self.n_features:
             raise ValueError(
                 f"Expected {self.n_features} columns, got {table.columns.size()}."
@@ -228,7 +231,10 @@ cdef class Predictor:
         return cached[1]
 
     cdef object _run(self, fill, Table table, result, Py_ssize_t n_threads):
-        """Have a function fill the result, a slice of the rows on each thread."""
+        """Have a function fill the result, a slice of the rows on each thread.
+
+        `fill(predictor, table, result, start, stop)` is one of the `_fill_` functions.
+        """
         cdef Predictor predictor = self._variant_for(table)
         n_threads = min(
             n_threads, table.n_rows * len(self.trees) // ROWS_FOR_A_THREAD

@@ -32,7 +32,8 @@ cdef extern from "<cmath>" namespace "std" nogil:
 cdef enum:
     # Taking only the newest cursors bounds memory when unknown values multiply them.
     MAX_MOVING = 1 << 14
-    # With this many waiting, few move at once, so that depth adds little more.
+    # With MANY_WAITING cursors, only FEW_MOVING move at once. Each further level of the
+    # tree then adds few cursors.
     MANY_WAITING = 1 << 20
     FEW_MOVING = 64
     MAX_NEW_PER_MOVING = 4  # the new cursors of one round, for each that may move
@@ -255,6 +256,7 @@ cdef void copy_rows(
 cdef inline double read_value(
     Traversal self, const PackedNode* packed, int32_t row
 ) noexcept nogil:
+    """Return a row's value in the column that a node tests."""
     cdef const ColumnView* column = &self.columns[packed.slot]
     cdef const char* place = column.data + row * column.stride
     return (<const float*>place)[0] if self.all_float32 else (<const double*>place)[0]
@@ -389,6 +391,7 @@ cdef class Traversal:
             MAX_MOVING if self.n_waiting < MANY_WAITING else FEW_MOVING
         )
         cdef Py_ssize_t n_moving = min(self.n_waiting, max_moving)
+        # The cursors are popped, and moved where they lie on the stack.
         self.n_waiting -= n_moving
         self.arrivals.ensure_size(n_moving)
         cdef RowCursor* moving = &self.waiting[self.n_waiting]

@@ -14,6 +14,7 @@ cdef struct ClassSums:
 
 
 cdef inline int init_sums(ClassSums* sums, int32_t n_classes) except -1 nogil:
+    """Make empty sums for this many classes."""
     sums.weights.resize(n_classes)
     sums.is_present.resize(n_classes)
     sums.labels.resize(n_classes + 1)

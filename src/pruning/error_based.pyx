@@ -80,7 +80,7 @@ cdef class Pruner:
     cdef Confidence confidence
     cdef const int32_t* labels
     cdef int32_t block_size
-    cdef bint unweighted
+    cdef bint unweighted  # every case has weight 1 at the root
     cdef bint all_known  # in every column that the tree tests
     cdef bint estimates_only_rise  # more cases never lower a leaf's estimate
     cdef Buffer[int32_t] rows
@@ -97,6 +97,7 @@ cdef class Pruner:
         self, Tree tree, int32_t root, WeightedDataset data, Confidence confidence,
         bint raising, WorkerPool workers,
     ):
+        """Copy the subtree. `load_cases` or `delegate` must then supply its cases."""
         self.workers, self.delegated = workers, []
         self.block_size = RAISING_BLOCK_SIZE
         self.rerouter = Rerouter(tree, root, data)
@@ -107,6 +108,7 @@ cdef class Pruner:
         init_sums(&self.sums, tree.n_values)
 
     cdef int allocate_weights(self) except -1 nogil:
+        """Point `weights` at an array of this pruner's own, with room for every row."""
         self.own_weights.ensure_size(self.rerouter.data.dataset.n_rows)
         self.weights = self.own_weights.data()
         return 0
@@ -129,10 +131,11 @@ cdef class Pruner:
         for node in self.tree.nodes:
             if node.kind != LEAF and data.dataset.features[node.feature].has_unknown:
                 self.all_known = False
+        # Only a fraction of a case can lower an estimate, and only at a low confidence.
         self.estimates_only_rise = (whole and self.all_known) or (
             self.confidence.log_factor >= log(MIN_MONOTONE_CONFIDENCE)
         )
-        self.root = CaseRange(0, count, count, False, True)
+        self.root = CaseRange(0, count, count, False, True)  # not fractional; presorted
         return 0
 
     def run(self):
@@ -305,6 +308,7 @@ cdef class Pruner:
         return self.enter(child, cases)
 
     cdef inline bint is_worth_a_thread(self, int32_t n_cases) noexcept nogil:
+        """Tell whether a branch has enough cases to be delegated."""
         return (
             WORK_PER_CASE * <int64_t>n_cases >= self.workers.least_work
             and n_cases >= self.rerouter.data.n_cases // MAX_DELEGATED_RATIO

@@ -22,16 +22,17 @@ cdef extern from *:
     # Release 8's constants.
     const double NO_ERRORS "c45::NO_ERRORS"  # fewer than this count as none
     const double ONE_ERROR "c45::ONE_ERROR"  # this many count as a whole one
-    # Of the correct weight, added to the errors when it is under half a case.
+    # If at most half a case is classified correctly, this share of it counts as errors.
     const double NEARLY_ALL_WRONG_SHARE "c45::NEARLY_ALL_WRONG_SHARE"
 
 
 cdef inline double added_errors(
     const Confidence* confidence, double weight, double errors
 ) noexcept nogil:
-    """Return how far the upper confidence limit lies above one error or more.
+    """Return the upper confidence limit of the errors, less the training `errors`.
 
-    This is Wilson's score interval, with a continuity correction of half a case.
+    It is for one error or more; `estimated_errors` handles fewer. The limit is that of
+    Wilson's score interval, with a continuity correction of half a case.
     """
     if at_least(errors + 0.5, weight, confidence.tolerance):
         if confidence.j48:

@@ -145,6 +145,8 @@ cdef int split_batch(RaisingEstimator self, const PendingBatch* batch) except -1
 
 @cython.final
 cdef class RaisingEstimator:
+    """Call `begin` for a subtree, and then fill `cases` and `send` each block."""
+
     def __cinit__(self, Rerouter rerouter not None, Confidence confidence):
         self.rerouter, self.confidence = rerouter, confidence
         init_sums(&self.sums, rerouter.tree.n_values)
@@ -164,6 +166,7 @@ cdef class RaisingEstimator:
         if any leaf's estimate can fall. If any value may be unknown at a test, all the
         cases must come in one block.
         """
+        # One batch at the subtree's root, with no unknown cases and no siblings.
         self.pending.assign(
             1, PendingBatch(self.node, n_cases, 0, True, 0, 0, n_cases, 0, 0)
         )

@@ -38,6 +38,7 @@ cdef inline int32_t row_of(Item item) noexcept nogil:
 
 
 cdef int copy_node(Rerouter self, int32_t index) except -1 nogil:
+    """Append a copy of a node, and of its state."""
     cdef Node node = self.tree.nodes[index]
     cdef NodePruneState state = self.states[index]
     self.tree.nodes.push_back(node)
@@ -182,6 +183,7 @@ cdef int sort_by_branch(
         self.spare_rows.ensure_size(2 * <size_t>count)
         spare = self.spare_rows.data()
     poll(&self.work, 4 * <int64_t>count + node.n_children)
+    # A count for each branch and for the shared items, two places up: see below.
     self.bounds.assign(node.n_children + 3, 0)
     if node.kind == THRESHOLD:
         return sort_by_threshold(self, node, items, spare, count)

@@ -66,6 +66,7 @@ cdef int find_links(
         node = &tree.nodes[index]
         if node.kind == LEAF:
             continue
+        # The leaves saved start at -1, because the cut test becomes a leaf itself.
         link, top = Link(costs[index], -1.0, 0.0, NO_LINK, NO_LINK), NO_LINK
         for child in range(node.first_child, node.first_child + node.n_children):
             link.added_cost -= costs[child]

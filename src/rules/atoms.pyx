@@ -16,6 +16,7 @@ from sklearn_c45._kernels.rules.pool cimport Word
 
 cdef inline uint64_t same_as_bit(uint64_t word, uint64_t value) noexcept nogil:
     """Return the positions at which a word has this value, which is 1 or 0."""
+    # `value - 1` has no bits set, or all.
     return word ^ (value - 1)
 
 
@@ -45,6 +46,7 @@ cdef class Atoms:
         """Group the words of the rules' covers by their index, by a counting sort."""
         cdef int32_t rule, index, n_words = self.pool.cases.n_words
         cdef Word word
+        # Counts go two places up, so that placing the items leaves each start right.
         self.word_starts.assign(n_words + 2, 0)
         cdef int64_t* starts = self.word_starts.data()
         for rule in range(n_rules):
@@ -70,18 +72,18 @@ cdef class Atoms:
         cdef int32_t n_covers = self.word_starts[word + 1] - first
         cdef int32_t* listed = self.listed.data()
         cdef uint64_t right = of_class(self.pool.cases, word, self.label)
-        cdef uint64_t left = 0, alike, covered
+        cdef uint64_t remaining = 0, alike, covered
         cdef int32_t index, count, position, atom
         for index in range(n_covers):
-            left |= covers[index]
-        while left:  # Take the first case left, with all that have the same rules.
-            position, alike, count = lowest_bit(left), left, 0
+            remaining |= covers[index]
+        while remaining:  # Take the first case left, with all that have the same rules.
+            position, alike, count = lowest_bit(remaining), remaining, 0
             for index in range(n_covers):
                 covered = (covers[index] >> position) & 1
                 alike &= same_as_bit(covers[index], covered)
                 listed[count] = rules[index]
                 count += covered
-            left ^= alike
+            remaining ^= alike
             atom = self._atom_of_listed(count)
             self.weights[atom].right += weigh(self.pool.cases, word, alike & right)
             self.weights[atom].wrong += weigh(self.pool.cases, word, alike & ~right)
@@ -116,6 +118,7 @@ cdef class Atoms:
         """Find the atoms of each rule from the rules of each atom."""
         cdef int32_t rule, atom
         cdef int64_t index
+        # A counting sort, as in `_sort_by_word`.
         self.rule_starts.assign(n_rules + 2, 0)
         cdef int64_t* starts = self.rule_starts.data()
         for rule in self.rules:

@@ -1,4 +1,6 @@
 # Operations on the 64-bit words of a bit set.
+#
+# Item i is bit `i & 63` of word `i >> 6`, so word w holds the items from `64 * w` on.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 

@@ -8,7 +8,7 @@ from sklearn_c45._kernels.model.tree cimport Tree
 # The bins of one feature: one for each point, then all other values, then unknown.
 cdef struct FeatureBins:
     vector[double] points  # thresholds or categories, ascending
-    vector[double] points32  # the same in points32 precision
+    vector[double] points32  # the same, rounded to single precision
     double other  # stands for the bin of all other values
     int32_t feature
     bint categorical
@@ -41,4 +41,5 @@ cdef void find_bins(
 
 
 cdef inline int32_t count_bins(FeatureBins* bins) noexcept nogil:
+    """Count a bin for each point, one for all other values, and one for unknown."""
     return bins.points.size() + 2

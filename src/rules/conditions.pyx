@@ -30,7 +30,8 @@ cdef void find_bins(
     int32_t* found,
 ) noexcept nogil:
     """Write the bin of each value to `found`, by binary searches that run in step."""
-    cdef int32_t n_points = bins.points.size(), left = n_points, half, index, bin_index
+    cdef int32_t n_points = bins.points.size(), n_left = n_points
+    cdef int32_t half, index, bin_index
     cdef double value
     cdef bint is_other, in_float32 = (float32 or bins.float32) and not bins.categorical
     cdef const double* points = (
@@ -38,9 +39,9 @@ cdef void find_bins(
     )
     for index in range(count):
         found[index] = 0
-    while left > 0:
-        half = max(left >> 1, 1)
-        left -= half
+    while n_left > 0:
+        half = max(n_left >> 1, 1)
+        n_left -= half
         if in_float32:
             for index in range(count):
                 value = <float>values[index]
@@ -191,6 +192,7 @@ cdef class ConditionSet:
             bin_index = lower_bound(points, points + n_points, point) - points
             edges.push_back(bin_index)
             edges.push_back(bin_index + 1)
+        # The edges of the last two bins: all other values, and unknown.
         for bin_index in range(n_points, n_points + 3):
             edges.push_back(bin_index)
         edges.erase(unique(edges.begin(), edges.end()), edges.end())

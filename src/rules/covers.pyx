@@ -46,11 +46,13 @@ cdef inline double rounded(double weight, double unit, double step) noexcept nog
 
 
 cdef inline void extend_span(BinSpan* span, BinSpan other) noexcept nogil:
+    """Widen a span of bins to include another."""
     span.lowest = min(span.lowest, other.lowest)
     span.highest = max(span.highest, other.highest)
 
 
 cdef inline bint overlaps(BinSpan span, int32_t first, int32_t stop) noexcept nogil:
+    """Tell whether a span has any of the bins from `first` up to `stop`."""
     return span.highest >= first and span.lowest < stop
 
 
@@ -182,6 +184,8 @@ cdef class Covers:
         cdef uint64_t* some_meet = words + self.cases.n_words + (word >> 6)
         cdef uint64_t* some_fail = some_meet + self.cases.n_summaries
         words[word] |= bits
+        # Set the word's `some_meet` if a case is added; clear `some_fail` if it is
+        # full.
         some_meet[0] |= bit(word & 63) * (bits != 0)
         some_fail[0] &= ~(bit(word & 63) * (~words[word] == 0))
 

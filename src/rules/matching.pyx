@@ -24,7 +24,7 @@ from sklearn_c45._kernels.rules.conditions cimport (
 from sklearn_c45._utils.threads import run_in_slices
 
 cdef enum:
-    MAX_WORDS = 16  # of a page's rules
+    MAX_WORDS = 16  # in a page, with 64 rules to a word
     BLOCK_ROWS = 128
 
 
@@ -117,6 +117,7 @@ cdef class RulePage:
             count = 0
             while start < stop and count < BLOCK_ROWS:
                 rows[count] = start
+                # An uncovered row still holds the number of all rules.
                 count += found[start] > self.first_rule
                 start += 1
             self.match_block(table, rows, count, found)
@@ -151,7 +152,7 @@ cdef class Matcher:
                 self.used[page.features[index].feature] = True
 
     def match(self, Table table not None, Py_ssize_t n_threads=1):
-        """Return each row's first rule, or the slot of rules if none covers it."""
+        """Return each row's first rule, or the number of rules if none covers it."""
         if table.n_features != len(self.used):
             raise ValueError(
                 f"Expected {len(self.used)} columns, got {table.n_features}."

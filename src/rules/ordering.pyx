@@ -37,6 +37,8 @@ cdef class RuleList:
         self.pool, self.cases = pool, pool.cases
         with nogil:
             self.removed.resize(rules.shape[0])
+            # Counts go two places up, so that placing the rules leaves each start
+            # right.
             self.starts.resize(self.cases.count + 2)
             for place in range(rules.shape[0]):
                 self.rules.push_back(rules[place])
@@ -118,13 +120,14 @@ cdef class RuleList:
 
     def default_class(self):
         """Return the class with most weight that no rule covers."""
-        cdef double[::1] left = np.zeros(self.cases.class_weights.size())
+        cdef double[::1] uncovered = np.zeros(self.cases.class_weights.size())
         cdef int32_t case
         for case in range(self.cases.count):
             if self.starts[case] == self.starts[case + 1]:
-                left[self.cases.labels[case]] += self.cases.weights[case]
+                uncovered[self.cases.labels[case]] += self.cases.weights[case]
         totals = np.array(self.cases.class_weights)
-        return int(np.lexsort((-totals, -left.base))[0])
+        # A tie goes to the class of most weight in all, and then to the first.
+        return int(np.lexsort((-totals, -uncovered.base))[0])
 
     cdef inline int64_t _skip_removed(self, int32_t case, int64_t index) noexcept nogil:
         """Return the first index from this one on whose rule is still in the list."""

@@ -55,6 +55,7 @@ cdef class Pool:
             simplifier.simplify_paths()
 
     cdef int check_rules(self, const int32_t[::1] numbers) except -1:
+        """Raise unless each number is that of a rule in the pool."""
         cdef Py_ssize_t position
         for position in range(numbers.shape[0]):
             if not 0 <= numbers[position] < <int64_t>self.rules.size():
@@ -143,6 +144,7 @@ cdef class Simplifier:
         condition.node, condition.chain, condition.looser = child, -1, -1
         self.covers.acquire(child, &condition.cover)
         if test.kind == THRESHOLD and branch < 2:
+            # A feature has two chains: of upper bounds, and of lower bounds.
             condition.chain = 2 * test.feature + branch
             condition.looser = self.tightest[condition.chain]
             self.tightest[condition.chain] = self.path.size()
@@ -171,6 +173,7 @@ cdef class Simplifier:
         cdef int32_t depth, chain, weakest
         cdef ActiveCondition dropped
         self.label, self.cover, self.errors = label, 0.0, 0.0
+        # The class's share is smoothed by Laplace's rule.
         self.default_rate = 1 - (self.cases.class_weights[label] + 1) / (
             self.cases.weight + 2
         )
@@ -229,9 +232,12 @@ cdef class Simplifier:
         return weakest if drops or lowest <= own_rate else -1
 
     cdef int _find_words(self, const Cover* dropped, bint covered_only) except -1 nogil:
-        """List the words that may hold near misses, or else only covered cases.
+        """List the words that may hold covered cases or near misses.
 
-        After a drop, these are only words in which some case failed `dropped`.
+        A *word* is 64 cases, and a *summary* has a bit for each word: see covers.pyx.
+        A word has no near miss if all its cases fail two conditions, and no covered
+        case if they all fail one. With `covered_only`, near misses are not sought.
+        After a drop, only words in which some case failed `dropped` are listed.
         """
         cdef int32_t n_summaries = self.cases.n_summaries, index
         self.empty_once.assign(n_summaries, 0)
@@ -239,23 +245,24 @@ cdef class Simplifier:
         cdef uint64_t* empty_once = self.empty_once.data()
         cdef uint64_t* empty_twice = self.empty_twice.data()
         cdef const uint64_t* some_meet
-        cdef uint64_t left
+        cdef uint64_t candidates
         cdef size_t position
         for position in range(self.active.size()):
             some_meet = self.active[position].cover.some_meet
             for index in range(n_summaries):
                 empty_twice[index] |= empty_once[index] & ~some_meet[index]
                 empty_once[index] |= ~some_meet[index]
+        # The bits past the last word are ruled out.
         empty_twice[n_summaries - 1] |= ~bits_below(
             self.cases.n_words - 64 * (n_summaries - 1)
         )
         self.words_to_test.clear()
         for index in range(n_summaries):
-            left = ~(empty_once[index] if covered_only else empty_twice[index])
+            candidates = ~(empty_once[index] if covered_only else empty_twice[index])
             if dropped:
-                left &= dropped.some_fail[index]
-            while left:
-                self.words_to_test.push_back(64 * index + take_bit(&left))
+                candidates &= dropped.some_fail[index]
+            while candidates:
+                self.words_to_test.push_back(64 * index + take_bit(&candidates))
         return poll(
             &self.work,
             self.active.size() * (8 + n_summaries + self.words_to_test.size()),

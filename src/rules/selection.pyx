@@ -25,16 +25,16 @@ from sklearn_c45._kernels.rules.covers cimport OrderedCases
 from sklearn_c45._kernels.rules.pool cimport Pool
 
 cpdef enum:
-    MAX_TRIED_IN_FULL = 10
+    MAX_TRIED_IN_FULL = 10  # the most rules of which every subset may be tried
     # Scoring every rule for each move is quadratic. With more rules than this, the best
     # few of the improving moves are made between one scoring and the next.
     MAX_MOVED_SINGLY = 2048
 
 cdef enum:
-    FOUND_PER_MOVE_MADE = 16
-    CACHE_BITS = 11
+    FOUND_PER_MOVE_MADE = 16  # `_move_several` makes one in this many of those found
+    CACHE_BITS = 11  # of the size of the cache in `_exception_bits`
 
-cdef double IMPOSSIBLE = 1e6  # bits
+cdef double IMPOSSIBLE = 1e6  # the bits charged for an outcome of probability 0
 # As in C4.5rules, the bits of the rules count half, since features are often redundant.
 cdef double THEORY_WEIGHT = 0.5
 cdef double GOLDEN_FRACTION = 0.6180339887  # mixes two weights into one key
@@ -63,6 +63,7 @@ cdef inline double marking_cost(
 cdef inline void add(
     CoveredWeight* total, CoveredWeight part, double sign
 ) noexcept nogil:
+    """Add `part` to `total`, or subtract it if `sign` is -1."""
     total.right += sign * part.right
     total.wrong += sign * part.wrong
 
@@ -240,6 +241,7 @@ cdef class Selector:
         return THEORY_WEIGHT * theory_bits + self._exception_bits(covered)
 
     cdef inline double _length_now(self) noexcept nogil:
+        """Return the length of the current subset."""
         return self._length(self.cost, self.size, self.covered)
 
     cdef inline double _length_after(self, int32_t rule) noexcept nogil:
@@ -252,20 +254,21 @@ cdef class Selector:
         )
 
     cdef int _try_all(self, uint8_t* best) except -1 nogil:
-        """Write the best of all subsets to `best`, which must start empty.
+        """Write the best of all subsets to `best`, which must start as all 0.
 
         They are taken in Gray code order, in which each is one move from the last.
         """
-        cdef int32_t step, subset, best_subset = 0
+        cdef int32_t step, rule, subset, best_subset = 0  # subsets are bit masks
         self._start(best)
         cdef double length, shortest = self._length_now()
         for step in range(1, 1 << self.n_rules):
+            # The Gray code of `step` differs from the last in `step`'s lowest set bit.
             self._flip(lowest_bit(step))
             subset, length = step ^ (step >> 1), self._length_now()
             if length < shortest or (length == shortest and subset < best_subset):
                 shortest, best_subset = length, subset
-        for step in range(self.n_rules):
-            best[step] = (best_subset >> step) & 1
+        for rule in range(self.n_rules):
+            best[rule] = (best_subset >> rule) & 1
         return 0
 
     cdef int _search(self, const uint8_t[:, ::1] masks, uint8_t* best) except -1 nogil:
