@@ -32,15 +32,17 @@ cdef struct Edge:
     double left  # the weight before it
     double left_impurity, right_impurity
     double side_terms  # the impurity terms of the weights before and after it
-    double least_inside  # impurity in the block that starts here, if it was swept
+    # The least impurity in the block that starts here, or infinity if it was not swept.
+    double least_inside
 
-# At a node of two classes: a case's weight under its own, and 0 under the other.
-# Totals then stay in registers. Without it, a weighted fit takes 1.7 times as long.
+# At a node of two classes, a case's weight is in its own class's field, and the other
+# field is 0. Both totals can then stay in registers. Without this, a weighted fit takes
+# 1.7 times as long.
 cdef struct WeightPair:
     double first, second
 
 cdef struct Blocks:
-    int32_t count
+    int32_t count  # of blocks; there are count + 1 edges
     Buffer[Edge] edges
     Buffer[double] before  # edges × classes: the class's weight before the edge
     Buffer[double] terms  # edges × classes: the class's terms on both sides
@@ -54,22 +56,26 @@ cdef struct CountingSpace:
 cdef inline int place_edges(
     Blocks* blocks, Entries entries, int32_t start, int32_t end, int32_t size
 ) except -1 nogil:
-    """Divide the entries from start up to end into blocks of about this size.
+    """Divide the entries from `start` up to `end` into blocks of about `size` entries.
 
-    A longer run of one value gets a block of its own.
+    A run of equal values is never divided, so a long one gets a block of its own.
     """
     cdef int32_t* ranks = entries.ranks
     cdef int32_t stop, step, count = 0
-    # A block that ends early, before a long run of one value, adds a second edge.
+    # Each `size` entries need at most two edges, as a block may end early before a long
+    # run of one value. The 4 leaves room for the two ends and the remainder.
     blocks.edges.ensure_size(2 * ((end - start) // size) + 4)
     cdef Edge* edges = blocks.edges.data()
     edges[0].position = start
     while start < end:
+        # A remainder of up to half a block joins the last block.
         stop = start + size if end - start > size + size // 2 else end
+        # If no values tie, `ranks` is the same pointer as `ids`.
         if ranks != entries.ids and stop < end and ranks[stop - 1] == ranks[stop]:
             # Go back to the start of the run; if the block starts there, to its end.
             stop = start + simd.count_below(ranks + start, size, ranks[stop])
             while stop < end and ranks[stop] == ranks[start]:
+                # Ranks ascend, so those below `ranks[start] + 1` belong to the run.
                 step = min(size + stop - start, end - stop)
                 stop += simd.count_below(ranks + stop, step, ranks[start] + 1)
         count += 1
@@ -99,9 +105,12 @@ cdef inline void add_pairs(
 
     Even and odd entries are summed apart, so that additions overlap. With one sum, a
     weighted fit takes 4% longer.
+
+    `totals` points into `Blocks.before`, where each edge has a row of two weights.
     """
     cdef WeightPair even = WeightPair(0.0, 0.0), odd = even
     cdef Py_ssize_t index
+    # An odd count leaves one entry over. The loop takes the rest two at a time.
     if count & 1:
         odd = pairs[ids[count - 1]]
     for index in range(count >> 1):
@@ -141,6 +150,7 @@ cdef inline int count_classes(
                 below = size
                 if position < n_classes - 1:
                     below = simd.count_below(ids, size, cases.classes[position].stop)
+                # `before` is this edge's row, so the next edge's is `n_classes` on.
                 before[n_classes + position] = before[position] + (below - earlier)
                 earlier = below
         elif n_classes == 2:
@@ -157,9 +167,10 @@ cdef inline int count_classes(
 cdef inline int find_edge_terms(
     Blocks* blocks, const double* known, Py_ssize_t n_classes
 ) except -1 nogil:
-    """Fill `blocks.batch` with terms x·log2(x), computed together in vectors.
+    """Fill `blocks.batch` with the terms x·log2(x) of the weights around each edge.
 
-    Each edge gets a left and a right term for each class, and then for all classes.
+    Each edge gets a (left, right) pair for each class, and one more pair for all
+    classes together. `known` is each class's weight in the whole list.
     """
     cdef Py_ssize_t position, count = 2 * (blocks.count + 1) * (n_classes + 1)
     # `simd.xlog2x` takes up to 8 doubles at a time, so the batch ends in zeros.
@@ -185,7 +196,11 @@ cdef inline int find_edge_terms(
 cdef inline int score_edges(
     const Sides* measure, Blocks* blocks, const double* known, Py_ssize_t n_classes
 ) except -1 nogil:
-    """Score the cut at each edge, given the known weight of each class."""
+    """Fill `blocks.terms`, and set the weight and impurities of each edge.
+
+    `count_classes` must have run. `known` is each class's weight in the whole list.
+    `measure` is never read: its type selects the impurity (see sweep.pxd).
+    """
     blocks.terms.ensure_size((blocks.count + 1) * n_classes)
     cdef const double* before = blocks.before.data()
     cdef double* terms = blocks.terms.data()
@@ -212,12 +227,15 @@ cdef inline int score_edges(
         edge = &blocks.edges[index]
         edge.left = left
         if Sides is RealSides:
+            # The pair for all classes together follows those of the single classes.
             edge.left_impurity = batch[2 * n_classes] - left_terms
             edge.right_impurity = batch[2 * n_classes + 1] - right_terms
             batch += 2 * (n_classes + 1)
         else:
             edge.left_impurity = impurity_of(measure, left, left_terms)
             edge.right_impurity = impurity_of(measure, right, right_terms)
+        # A side's entropy is the term of its total less the terms of its classes, so
+        # adding the latter back leaves the terms of the two totals.
         edge.side_terms = (
             edge.left_impurity + edge.right_impurity + left_terms + right_terms
         )
@@ -232,17 +250,22 @@ cdef inline double lower_bound_in_block(
 ) noexcept nogil:
     """Return an impurity that no cut inside the block goes below.
 
-    The weights a and z before and after the block must be positive.
+    `score_edges` must have run. `known` is each class's weight in the whole list, and
+    `known_total` is their sum. The weights a and z before and after the block (see the
+    picture above) must be positive.
     """
     cdef const Edge* edge = &blocks.edges[block]
     cdef const double* before = &blocks.before[block * n_classes]
     cdef const double* terms = &blocks.terms[block * n_classes]
+    # edge[0] starts the block and edge[1] ends it. In `before` and `terms`, the row of
+    # the ending edge starts at index `n_classes`.
     cdef double a = edge[0].left, z = known_total - edge[1].left
     cdef double inside = edge[1].left - a, bound = 0.0, slope, weight, purity
     cdef Py_ssize_t position
     if Sides is GiniSides:
-        # A case joins one side or the other. Where its class has the share p, it adds
-        # at least (1 - p)² · classes / (classes - 1).
+        # Each case of the block joins one side or the other. If its class has the share
+        # p there, it adds at least its weight times (1 - p)² · classes / (classes - 1).
+        # `purity` is the greatest share that the class can reach on either side.
         for position in range(n_classes):
             weight = before[n_classes + position] - before[position]
             purity = larger(
@@ -253,10 +276,14 @@ cdef inline double lower_bound_in_block(
         bound *= n_classes / (n_classes - 1.0)
         return edge[0].left_impurity + edge[1].right_impurity + bound
     else:
-        # The impurity is the sides' terms less the classes' terms, all convex. The
-        # latter lie below their chords, and the former at most D²(1/a + 1/z) / (8 ln 2)
-        # below theirs. What is left is linear in each class, so it is least at an end.
-        # The floor under `inside`, which is D, guards against division by 0.
+        # A cut's impurity is the terms of the two sides' weights less the terms of the
+        # classes' weights. Each term is convex, so it lies below its chord: the
+        # straight line between its values at the two edges. Putting chords in place of
+        # the classes' terms can only lower the result. Doing so for the sides' terms
+        # raises it by at most D²(1/a + 1/z) / (8 ln 2), which is taken off at the end.
+        # The result is linear in each class's weight, so it is least when each class of
+        # the block goes wholly left or wholly right. `inside` is D, and 1e-9 guards
+        # against division by 0.
         slope = (edge[1].side_terms - edge[0].side_terms) / larger(inside, 1e-9)
         for position in range(n_classes):
             weight = before[n_classes + position] - before[position]

@@ -24,7 +24,7 @@ cdef void set_test(Node* node, const Split* split, WeightedDataset data) noexcep
         node.n_children = 2
         node.float32 = data.dataset.features[split.feature].float32
     elif split.kind == KNOWN:
-        node.n_children = 1
+        node.n_children = 1  # The branch for missing values is added below.
     else:
         node.has_other = split.n_categories < data.n_categories[split.feature]
         node.n_children = split.n_listed_branches + node.has_other
@@ -34,9 +34,11 @@ cdef void set_test(Node* node, const Split* split, WeightedDataset data) noexcep
 cdef inline int32_t child_of_category(
     const Node* node, const CategoryBranch* branches, int32_t* cursor, int32_t category
 ) noexcept nogil:
-    """Return the child for a category.
+    """Return the index of the child node that a category goes to.
 
-    Calls must come in order of category: `cursor` moves through `branches` only once.
+    `branches` holds the listed categories in ascending order, and `cursor` is a
+    position in it. Start that at 0, and ask for categories in ascending order, because
+    it only moves forwards.
     """
     while cursor[0] < node.n_categories and branches[cursor[0]].category < category:
         cursor[0] += 1
@@ -52,8 +54,10 @@ cdef int32_t count_low_entries(
     if split.kind == KNOWN:
         return column.length
     if feature.layout != SPARSE_LIST:
-        return split.position + 1
+        return split.position + 1  # The cut lies after the entry at `position`.
     cdef int32_t* ranks = column.entries.ranks
+    # A sparse list was searched as a histogram, so `position` counts cells, not
+    # entries. Go by the rank instead.
     return upper_bound(ranks, ranks + column.length, split.low_rank) - ranks
 
 
@@ -69,7 +73,10 @@ cdef inline void assign_entries(
 
 
 cdef inline int32_t child_of_unknown(const Node* node) noexcept nogil:
-    """Return the child for missing values, or ALL_BRANCHES if there is none."""
+    """Return the child for missing values, or ALL_BRANCHES if there is none.
+
+    The branch for missing values is always the last.
+    """
     return node.first_child + node.n_children - 1 if node.has_missing else ALL_BRANCHES
 
 
@@ -82,6 +89,7 @@ cdef void assign_by_bins(
     cdef const uint8_t* codes = feature.codes
     cdef int32_t* child_of_case = cases.child_of_case.data()
     cdef int32_t index, code, cursor = 0, n_known = feature.values.size()
+    # The code after the known ones stands for unknown, and so needs one more place.
     cdef int32_t child_of_code[MAX_CODES + 1]
     for code in range(n_known):
         if node.n_categories:
@@ -89,6 +97,8 @@ cdef void assign_by_bins(
                 node, branches, &cursor, <int32_t>feature.values[code]
             )
         else:
+            # A bin above the cut goes to the second child. A KNOWN test sends every
+            # known bin to the first.
             child_of_code[code] = node.first_child + (
                 node.kind == THRESHOLD and code > split.low_rank
             )
@@ -115,13 +125,18 @@ cdef void assign_by_category_list(
 cdef void assign_by_numeric_list(
     const Feature* feature, NodeCases* cases, const Split* split, const Node* node
 ) noexcept nogil:
-    """Give all cases a default child, and then correct the entries that differ."""
+    """Fill `child_of_case` for a test of a numeric column that is a sorted list.
+
+    All cases first get the child of those that the list leaves out, or else the larger
+    child. Then the entries that go elsewhere are corrected.
+    """
     cdef const SortedList* column = &cases.lists[split.column]
     cdef int32_t* child_of_case = cases.child_of_case.data()
     cdef int32_t low = node.first_child, high = low + 1
     cdef int32_t n_low = count_low_entries(feature, column, split)
     cdef int32_t default_child = child_of_unknown(node)
     if feature.layout == SPARSE_LIST:  # The cases that are not listed are zeros.
+        # Zero has rank 0, so it is below the cut unless `low_rank` is negative.
         default_child = low if split.low_rank >= 0 else high
     elif column.length == cases.count:  # All are listed, so skip the longer side.
         default_child = low if n_low > cases.count - n_low else high
@@ -157,7 +172,10 @@ cdef inline double entry_value(
 cdef Gap gap_of(
     Dataset dataset, const NodeCases* cases, const Split* split, int32_t node
 ) noexcept nogil:
-    """Return the values on either side of a split's cut."""
+    """Return the values on either side of a split's cut.
+
+    `node` is the index of the node whose threshold is to lie between them.
+    """
     cdef const Feature* feature = &dataset.features[split.feature]
     if feature.layout == BINS:
         return Gap(

@@ -19,7 +19,7 @@ from sklearn_c45._kernels.basics.impurity cimport XLOGX_TABLE_SIZE
 from sklearn_c45._kernels.basics.simd cimport Entries
 
 cdef enum:
-    UNKNOWN_RANK = 0x7FFFFFFF
+    UNKNOWN_RANK = 0x7FFFFFFF  # the largest int32, so unknown values sort last
     # Sums of up to 2³¹ whole weights below this are exact in a double.
     WHOLE_WEIGHT_LIMIT = 1 << 21
 
@@ -57,7 +57,8 @@ cdef struct Histogram:
 
 cdef struct NodeCases:
     Buffer[Case] members
-    Buffer[int32_t] child_of_case  # a node's index, or ALL_BRANCHES
+    # The index of the node that each case goes to, or ALL_BRANCHES if it is shared.
+    Buffer[int32_t] child_of_case
     int32_t count
     double weight
     bint whole  # every weight is a whole number
@@ -72,7 +73,10 @@ cdef struct NodeCases:
 
 
 cdef inline bint is_unweighted(const NodeCases* cases) noexcept nogil:
-    """Tell whether every case has weight 1."""
+    """Tell whether every case has weight 1.
+
+    Weights are positive, so whole weights can sum to the count only if all are 1.
+    """
     return cases.whole and cases.weight == cases.count
 
 
@@ -82,12 +86,15 @@ cdef inline bint fits_xlogx_table(const NodeCases* cases) noexcept nogil:
 
 
 cdef inline int64_t count_values(const NodeCases* cases) noexcept nogil:
-    """Return cases times columns, as a measure of the work at a node."""
+    """Return cases times columns, as a measure of the work at a node.
+
+    The list of the cases themselves counts as one more column.
+    """
     return <int64_t>cases.count * (1 + cases.lists.size() + cases.histograms.size())
 
 
 cdef inline int32_t class_start(const NodeCases* cases, size_t position) noexcept nogil:
-    """Return the position of the first case of the node's class at this position."""
+    """Return where the cases of `cases.classes[position]` begin in `members`."""
     return cases.classes[position - 1].stop if position else 0
 
 

@@ -9,7 +9,7 @@ from sklearn_c45._kernels.model.tree cimport CategoryBranch
 # The cases of one category at a node, with a cell for each class that it has.
 cdef struct Category:
     const HistogramCell* cells
-    int32_t n_cells
+    int32_t n_cells  # the `rank` of any of these cells is the category's code
     double weight
     double impurity
 
@@ -18,8 +18,11 @@ cdef struct CategorySummary:
     const NodeCases* cases
     vector[Category] categories  # those that have cases
     vector[double] known  # the weight of each class, by label
+    # `known_terms` is the sum of the impurity terms of the weights in `known`.
     double known_weight, known_terms, unknown_weight
-    double base_impurity  # gain × weight is this less the known branches' impurities
+    # A test's gain is this less the impurities of its branches of known value, divided
+    # by the node's weight.
+    double base_impurity
     bint has_missing  # the unknown cases get a branch of their own
 
 cdef int summarize_categories(

@@ -20,6 +20,9 @@ cdef int summarize_categories(
 
     It gets each category's weight and impurity, and the totals of the known and the
     unknown cases.
+
+    `gini` chooses Gini over entropy, and `missing_branch` gives the unknown cases a
+    branch. `column` points into the histogram, which must outlive its use.
     """
     cdef const HistogramCell* cells = histogram.cells
     cdef int32_t index, start = 0
@@ -32,6 +35,7 @@ cdef int summarize_categories(
     for index in range(histogram.n_known):
         weight += cells[index].weight
         terms += impurity_term(cells[index].weight, gini, use_table)
+        # Cells are in order of category, so a category ends where the rank changes.
         if index + 1 == histogram.n_known or cells[index + 1].rank != cells[index].rank:
             column.categories.push_back(
                 Category(
@@ -42,6 +46,8 @@ cdef int summarize_categories(
             start, weight, terms = index + 1, 0.0, 0.0
 
     # From here, `weight` and `terms` sum the unknown cells, which begin at `start`.
+    # They are in order of label, like the classes. `run` is a copy, so changing its
+    # weight leaves the node alone.
     column.known_weight = column.known_terms = 0.0
     column.has_missing = missing_branch and start < histogram.n_cells
     for position in range(cases.classes.size()):
@@ -79,7 +85,10 @@ cdef double multiway_gain(const CategorySummary* column) noexcept nogil:
 
 
 cdef double errors_saved(const CategorySummary* column) noexcept nogil:
-    """Return the errors that a leaf for each category saves, against one for all."""
+    """Return how many fewer errors a leaf for each category makes than a single leaf.
+
+    Each leaf is right for its heaviest class. Only cases of known value count.
+    """
     cdef const Category* category
     cdef double correct = 0.0, most = 0.0
     cdef size_t position
@@ -106,6 +115,7 @@ cdef double split_information(
     """
     cdef double weight = column.cases.weight
     cdef bint use_table = fits_xlogx_table(column.cases)
+    # Split information is an entropy whatever the criterion, so `gini` is False.
     cdef double unknown_term = impurity_term(column.unknown_weight, False, use_table)
     return (impurity_term(weight, False, use_table) - terms - unknown_term) / weight
 
@@ -126,6 +136,7 @@ cdef int find_multiway_split(
     if n_large < 2:
         return 0
     for index in range(n_categories):
+        # These terms are for the split information, so `gini` is False.
         terms += impurity_term(column.categories[index].weight, False, use_table)
         branches.push_back(CategoryBranch(column.categories[index].cells.rank, index))
     split.kind, split.n_listed_branches = MULTIWAY, n_categories
@@ -135,6 +146,7 @@ cdef int find_multiway_split(
 
 
 cdef inline double score_of(const Split* split, bint gain_ratio) noexcept nogil:
+    """Return what splits are compared by: the gain ratio, or else the gain."""
     return split.gain / split.split_information if gain_ratio else split.gain
 
 
@@ -142,7 +154,10 @@ cdef int find_binary_split(
     const CategorySummary* column, const Settings* settings, Split* split,
     vector[CategoryBranch]& branches, vector[Split]& candidates,
 ) except -1 nogil:
-    """Find the best split of one category against the rest. Ties go to the first."""
+    """Find the best split of one category against the rest. Ties go to the first.
+
+    `candidates` is working space.
+    """
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
     # 1 if there is a branch for missing values, and it gets `min_cases`.
     cdef int n_large = column.has_missing and column.unknown_weight >= least
@@ -157,8 +172,11 @@ cdef int find_binary_split(
     for position in range(column.categories.size()):
         category = &column.categories[position]
         rest = column.known_weight - category.weight
+        # At least two branches must get `min_cases`.
         if n_large + (category.weight >= least) + (rest >= least) < 2:
             continue
+        # Find the terms of the rest, by taking this category out of each of its
+        # classes.
         terms = column.known_terms
         for index in range(category.n_cells):
             known = column.known[category.cells[index].label]
@@ -166,11 +184,13 @@ cdef int find_binary_split(
             terms += impurity_term(
                 known - category.cells[index].weight, gini, use_table
             )
-        candidate.low_rank = category.cells.rank  # holds the category
+        # This field is otherwise unused here, so it remembers the candidate's category.
+        candidate.low_rank = category.cells.rank
         candidate.gain = (
             column.base_impurity - category.impurity
             - weighted_impurity(rest, terms, gini, use_table)
         ) / column.cases.weight
+        # Split information is always an entropy, so `gini` is False.
         candidate.split_information = split_information(
             column,
             impurity_term(category.weight, False, use_table)
@@ -181,6 +201,7 @@ cdef int find_binary_split(
     for candidate in candidates:
         if score_of(&candidate, settings.gain_ratio) >= best - settings.tolerance:
             split[0] = candidate
+            # The one listed category takes branch 0.
             branches.push_back(CategoryBranch(candidate.low_rank, 0))
             break
     return 0

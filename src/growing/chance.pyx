@@ -21,7 +21,8 @@ from sklearn_c45._kernels.growing.categories cimport Category, multiway_gain
 
 # A remainder below this share of a weight is a rounding error.
 cdef double ROUNDING = 1e-6
-# The bits that the best of several two-way tests gains by chance, for each class.
+# The bits allowed for what other columns gain by chance. It is multiplied by the number
+# of classes less one, and by log2 of the number of categories.
 cdef double ALLOWANCE = 2.0
 cdef double MIN_PRIOR_WEIGHT = 0.01  # in units; keeps the logarithms finite
 cdef double MAX_COPIES = 10  # of each row, on average, in a column of identifiers
@@ -33,7 +34,11 @@ cdef void add_listed_units(
     double* sums, WeightedDataset data, const NodeCases* cases,
     const Histogram* histogram, const SortedList* source,
 ) noexcept nogil:
-    """Add each case's weight times its unit to its cell. Both are in the same order."""
+    """Add each case's weight times its unit to `sums`, which is indexed by cell.
+
+    `histogram` must have been made from the list `source`, so that both are in order of
+    category and then of class.
+    """
     cdef const HistogramCell* cells = histogram.cells
     cdef int32_t index, cell = 0
     cdef Case case
@@ -50,7 +55,11 @@ cdef int add_binned_units(
     LeftOut* left_out, WeightedDataset data, const NodeCases* cases,
     const Histogram* histogram,
 ) except -1 nogil:
-    """Add each case's weight times its unit to its cell, through a table of bins."""
+    """Set `left_out.by_cell` to each cell's sum of case weights times their units.
+
+    The column is binned. The sums are first made in `by_bin`, which has a row for each
+    class, with a place for each code and one more for unknown values.
+    """
     cdef const Feature* feature = &data.dataset.features[histogram.feature]
     cdef const uint8_t* codes = feature.codes
     cdef Py_ssize_t index, code, place, width = MAX_CODES + 1
@@ -76,7 +85,12 @@ cdef int weigh_left_out(
     LeftOut* left_out, WeightedDataset data, const NodeCases* cases,
     const Histogram* histogram, const SortedList* source,
 ) except -1 nogil:
-    """Find the mean unit of each cell's cases, but at most the cell's whole weight."""
+    """Set `left_out.by_cell` to the weight to leave out for one case of each cell.
+
+    That is the weighted mean of its cases' units, but at most the cell's weight.
+    `source` is the list that the histogram was made from, or NULL for a binned column.
+    If `data.row_units` is NULL, every unit is 1.
+    """
     cdef Py_ssize_t index
     cdef double weight, unit = 1.0
     left_out.by_cell.assign(histogram.n_cells, 0.0)
@@ -98,8 +112,12 @@ cdef (double, double) measure_agreement(
 ) noexcept nogil:
     """Return the agreement within categories (Cohen's kappa), and the mean unit.
 
-    Agreement is how often another case of its category has a case's class: 0 if as
-    often as any other case of the node, and 1 if always.
+    `within` sums the chance that another case of the same category has a case's class,
+    and `anywhere` the same chance for any other case of known value. The agreement is 0
+    if these are equal, and 1 if each category has one class. Cases that are alone in
+    their category are skipped, and both results are 0 if nothing can be measured.
+
+    `left_out` is the weight to leave out for each cell, in the order of the cells.
     """
     cdef double within = 0.0, anywhere = 0.0, total = 0.0, units = 0.0, unit, others
     cdef const Category* category
@@ -130,7 +148,10 @@ cdef double bits_saved(
 ) noexcept nogil:
     """Return the leave-one-out gain, times the weight of the cases.
 
-    A category's class weights are smoothed by `prior_weight`, shared as at the node.
+    A case saves log2(p / q) bits, where q is its class's share of the node's other
+    cases, and p is that share in the rest of its category. To smooth p, the category
+    gets `prior_weight` more weight, divided among the classes as at the node.
+    `left_out` is the weight to leave out for each cell, in the order of the cells.
     """
     cdef double saved = 0.0, unit, expected
     cdef double others, alike  # the rest of the category, and of the case's cell
@@ -148,7 +169,8 @@ cdef double bits_saved(
                 column.known[cell.label] - unit <= ROUNDING * unit
             ):
                 continue  # alone in its category, or in its class
-            # The weight of the node's cases that would hold `alike` of this class.
+            # p = (alike + prior_weight · q) / (others + prior_weight). `expected` is
+            # alike / q, so the ratio in the logarithm below is p / q.
             expected = 0.0
             if alike > ROUNDING * cell.weight:
                 expected = alike * (column.known_weight - unit) / larger(
@@ -165,22 +187,26 @@ cdef double share_beyond_chance(
     LeftOut* left_out, WeightedDataset data, const CategorySummary* column,
     const Histogram* histogram, const SortedList* source,
 ) except? -1 nogil:
-    """Return the part of a column's information gain that holds for new cases.
+    """Return the share, from 0 to 1, of a column's gain that holds for new cases.
 
-    `source` is the list that the histogram was made from, or NULL.
+    `column` must summarize `histogram` by entropy. `source` is the list that the
+    histogram was made from, or NULL for a binned column. `left_out` is working space.
     """
     cdef double agreement, unit
     weigh_left_out(left_out, data, column.cases, histogram, source)
     agreement, unit = measure_agreement(column, left_out.by_cell.data())
     if agreement <= ROUNDING:
         return 0.0
-    # Shares drawn from a Dirichlet prior of this weight have that agreement.
+    # The less the cases of a category agree, the more they are smoothed. Class shares
+    # drawn from a Dirichlet prior of weight w have an agreement of 1 / (w + 1), which
+    # is solved here for w.
     cdef double prior_weight = unit * larger(1 / agreement - 1, MIN_PRIOR_WEIGHT)
     cdef double saved = bits_saved(column, left_out.by_cell.data(), prior_weight)
-    saved -= unit  # a bit for having chosen the smoothing
+    saved -= unit  # Charge one bit for having chosen the smoothing.
     if saved <= 0:
         return 0.0
-    # A branch for missing values has many cases, and keeps its gain.
+    # Add the gain of setting the missing values apart, which is not corrected. It is 0
+    # if they have no branch. False asks for entropy, not Gini.
     saved += column.base_impurity - weighted_impurity(
         column.known_weight, column.known_terms, False
     )
@@ -189,6 +215,7 @@ cdef double share_beyond_chance(
         ALLOWANCE * unit * (column.cases.classes.size() - 1)
         * log2(column.categories.size())
     )
+    # Divide by the uncorrected gain in bits, and cap the share at 1.
     return saved / larger(saved, multiway_gain(column) * column.cases.weight)
 
 
@@ -209,24 +236,28 @@ cdef bint are_copies(
 
 
 cdef int is_identifier(WeightedDataset data, int32_t feature) except -1 nogil:
-    """Tell whether a column's categories are, for nine cases in ten, copies of one row.
+    """Tell whether a column merely names rows, some of which may be repeated.
 
-    Copies predict each other, so leaving one out would not show that such a column is
-    useless. With one or two columns, rows may well be alike without being copies.
+    It does if nine cases in ten are in categories whose rows are all identical, and
+    there are at most MAX_COPIES cases to a category on average. Copies predict each
+    other, so leaving one out would not show that such a column is useless. With under
+    three columns the answer is no, as rows may well be alike without being copies.
     """
     if data.dataset.features.size() < 3 or not at_least(
         MAX_COPIES * data.n_present[feature], data.n_independent, ROUNDING
     ):
         return False
     cdef const ColumnData* column = &data.dataset.table.columns[feature]
-    cdef vector[int32_t] first_rows  # by category
+    cdef vector[int32_t] first_rows  # by category: its first row, or -1 if none yet
     cdef vector[double] weights  # by category: that of its copies, or -1 if rows differ
+    # `varied` is the part of the `known` weight in categories whose rows differ.
     cdef double value, weight, known = 0.0, varied = 0.0
     cdef int32_t row, category
     first_rows.resize(data.dataset.features[feature].n_categories, -1)
     weights.resize(first_rows.size())
     for row in range(data.dataset.n_rows):
         value, weight = value_at(column, row), weight_of(data, row)
+        # Only NaN, an unknown value, differs from itself.
         if value != value or weight == 0:
             continue
         category = <int32_t>value

@@ -24,14 +24,14 @@ cdef class CutFinder:
     cdef bint keep_all  # find the best cut even if it does not pay its cost
     cdef const NodeCases* cases
     cdef KnownCases all_known, partly_known  # for columns without and with unknowns
-    cdef Blocks blocks, fine_blocks
+    cdef Blocks blocks, fine_blocks  # of the whole list, and within one of its blocks
     cdef CountingSpace counting
     cdef Buffer[double] impurities  # as in Sweep
     cdef vector[WholeSides] whole_sides  # by label
     cdef vector[RealSides] real_sides
     cdef vector[GiniSides] gini_sides
-    cdef bint use_table
-    cdef int32_t block_size, fine_size
+    cdef bint use_table  # the node's weights are indices of XLOGX_TABLE
+    cdef int32_t block_size, fine_size  # entries in a block, and in a fine block
 
     cdef int start_node(self, const NodeCases* cases) except -1 nogil
     cdef int split_list(self, const SortedList* column, Split* split) except -1 nogil

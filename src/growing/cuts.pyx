@@ -36,11 +36,14 @@ cdef enum:
 
 
 cdef inline double threshold_cost(CutFinder self, int32_t n_candidates) noexcept nogil:
-    """Return the bits that it takes to name one of the candidate cuts."""
+    """Return the bits that it takes to name one of the candidate cuts.
+
+    This is Release 8's charge for choosing a threshold, or 0 if that is turned off.
+    """
     if not self.settings.threshold_cost or n_candidates < 2:
         return 0.0
     if n_candidates < XLOGX_TABLE_SIZE:
-        # This is log2(n_candidates).
+        # The table holds n·log2(n), so dividing by n gives log2(n).
         return XLOGX_TABLE[n_candidates] / n_candidates
     return xlog2x(n_candidates) / n_candidates
 
@@ -48,7 +51,10 @@ cdef inline double threshold_cost(CutFinder self, int32_t n_candidates) noexcept
 cdef inline double base_impurity(
     CutFinder self, const KnownCases* known
 ) noexcept nogil:
-    """Return the impurity from which a cut's is subtracted, to give its gain."""
+    """Return the impurity from which a cut's is subtracted, to give its gain.
+
+    If the missing values get a branch, that branch's impurity is already taken off.
+    """
     if self.settings.missing_branch and not known.complete:
         return self.all_known.impurity - known.unknown_impurity
     return known.impurity
@@ -79,7 +85,8 @@ cdef void summarize_known(
         known.unknown_impurity = impurity_of(measure, known.unknown, unknown_terms)
 
     cdef double least = self.settings.min_cases, tolerance = self.settings.tolerance
-    # Release 8's tenth of a class's mean weight: see MAX_SIDE_REQUIRED.
+    # Release 8 raises the least weight of a side from `min_cases` to a tenth of the
+    # mean weight of a class, capped at MAX_SIDE_REQUIRED. Gini keeps `min_cases`.
     cdef double share = 0.1 * known.weight / self.n_classes
     known.min_to_count = known.min_to_choose = least_to_reach(least, tolerance)
     if not self.settings.gini and not at_least(least, share, tolerance):
@@ -93,7 +100,11 @@ cdef inline void start_sweep(
     Sides* classes, CutFinder self, const KnownCases* known, const double* before,
     Sweep* sweep,
 ) noexcept nogil:
-    """Set a sweep at the cut that has these class weights before it (NULL: none)."""
+    """Set `sweep` and `classes` to the state at one cut, ready to sweep from there.
+
+    `before` is the weight of each of the node's classes before that cut, or NULL to
+    start at the beginning of the column.
+    """
     cdef double left = 0.0, right, left_term = 0.0, right_term
     cdef Sides* sides
     cdef size_t position
@@ -133,7 +144,8 @@ cdef inline bint cannot_win(
     int32_t block, double to_beat,
 ) noexcept nogil:
     """Tell whether every cut in a block has more impurity than `to_beat`."""
-    # The bound is often exact, and a cut within the tolerance of the best may win.
+    # A cut within the tolerance of the best may still win, and the bound is often
+    # exact. So the margin is twice the tolerance, which leaves room for rounding.
     return lower_bound_in_block(
         measure, blocks, block, known.classes.data(), known.weight,
         self.cases.classes.size(),
@@ -144,9 +156,11 @@ cdef double sweep_finely(
     Sides* classes, CutFinder self, const KnownCases* known, ListSource source,
     int32_t block, double to_beat, Sweep* sweep,
 ) except? -1 nogil:
-    """Divide an inner block into fine blocks, and sweep those that may win.
+    """Divide a block into fine blocks, and sweep those that may hold the best cut.
 
-    Returns the least impurity found. Cuts that were ruled out get infinity.
+    The block must be *inner*: every cut in it leaves enough weight on both sides. A
+    fine block is skipped if its cuts must all have more impurity than `to_beat`, or
+    than the best so far. Skipped cuts get infinity. Returns the least impurity found.
     """
     cdef Blocks* fine = &self.fine_blocks
     cdef Py_ssize_t n_classes = self.cases.classes.size()
@@ -159,6 +173,8 @@ cdef double sweep_finely(
         &self.blocks.before[block * n_classes],
     )
     score_edges(classes, fine, known.classes.data(), n_classes)
+    # The cut at an edge is numbered `edge.position - 1`. The caller has already scored
+    # the one at `stop`, so it is left alone.
     fill(sweep.impurities + start, sweep.impurities + stop - 1, INFINITY)
     cdef const Edge* edges = fine.edges.data()
     cdef double least = INFINITY, edge_impurity
@@ -192,9 +208,11 @@ cdef double sweep_blocks(
     cdef Py_ssize_t n_classes = self.cases.classes.size()
     score_edges(classes, blocks, known.classes.data(), n_classes)
     cdef Edge* edges = blocks.edges.data()
+    # The cut at an edge is numbered `edge.position - 1`, after the entry before it.
     cdef double least = INFINITY, min_side, edge_impurity
     cdef int32_t block, start, stop, n_candidates = 0
-    cdef int32_t first_inner = blocks.count, last_inner = 0  # edges that may be chosen
+    # The first and last edges whose cuts may be chosen. The range starts empty.
+    cdef int32_t first_inner = blocks.count, last_inner = 0
     for block in range(1, blocks.count):
         min_side = smaller(edges[block].left, known.weight - edges[block].left)
         edge_impurity = INFINITY
@@ -209,10 +227,11 @@ cdef double sweep_blocks(
     # Every cut from the first of those edges to the last is a candidate.
     if first_inner <= last_inner:
         start, stop = edges[first_inner].position - 1, edges[last_inner].position
-        if source.ranks == source.ids:  # No values tie.
+        if source.ranks == source.ids:  # A list without ties uses its ids as its ranks.
             n_candidates += stop - start
         else:
             n_candidates += simd.count_changes(source.ranks + start, stop - start)
+    # The count so far can only grow, so this never overstates the threshold's cost.
     cdef double to_pay_cost = INFINITY  # a cut of more impurity has no gain left
     if not self.keep_all and not self.settings.gini:
         to_pay_cost = base_impurity(self, known) - threshold_cost(self, n_candidates)
@@ -225,7 +244,7 @@ cdef double sweep_blocks(
             classes, self, known, blocks, block, smaller(least, to_pay_cost)
         ):
             continue
-        if source.ranks[start] == source.ranks[stop]:  # One value has no cut.
+        if source.ranks[start] == source.ranks[stop]:  # All its values are equal.
             continue
         if is_inner and stop - start > MIN_FINE_BLOCKS * self.fine_size:
             edges[block].least_inside = sweep_finely(
@@ -247,9 +266,11 @@ cdef double sweep_blocks(
 cdef int32_t first_cut_within(
     CutFinder self, Source source, double limit, bint in_blocks, double* left
 ) noexcept nogil:
-    """Return the first cut whose impurity is at most `limit`.
+    """Return the first cut whose impurity is at most `limit`, which must exist.
 
-    `left` is set to the weight before it.
+    `left` is set to the weight before it. `in_blocks` tells whether `sweep_blocks`
+    scored the cuts. If so, blocks that were not swept hold stale impurities, so the
+    search goes from edge to edge until it meets such a cut or a block that has one.
     """
     cdef const Edge* edge = self.blocks.edges.data()
     cdef const double* impurities = self.impurities.data()
@@ -266,7 +287,7 @@ cdef int32_t first_cut_within(
     while impurities[position] > limit:
         position += 1
     if Source is ListSource and is_unweighted(self.cases):
-        weight = position + 1
+        weight = position + 1  # Entries 0 to `position` weigh 1 each.
     else:
         for index in range(start, position + 1):
             weight += weight_at(source, index)
@@ -277,7 +298,7 @@ cdef int32_t first_cut_within(
 cdef void try_known_test(
     CutFinder self, const KnownCases* known, Split* split
 ) noexcept nogil:
-    """Replace the split by one of known against missing, if that gains as much."""
+    """Replace the split by the test "is the value known?", if that gains as much."""
     cdef double weight = self.cases.weight, tolerance = self.settings.tolerance
     if not at_least(
         smaller(known.weight, known.unknown), self.settings.min_cases, tolerance
@@ -298,6 +319,10 @@ cdef int find_split(
     """Fill in the split with a column's best cut, if that gains more than it costs.
 
     For Gini impurity, or to explain a node, the best cut is given whatever it gains.
+
+    `source` has `length` entries or cells of known value. `in_blocks` tells whether
+    `self.blocks` already divides them. Unless `known` is complete, only its class
+    weights need be set.
     """
     cdef double weight = self.cases.weight, tolerance = self.settings.tolerance
     cdef double least = INFINITY, left
@@ -312,6 +337,7 @@ cdef int find_split(
                 least = sweep_blocks(classes, self, known, source, &sweep)
         if not in_blocks:
             start_sweep(classes, self, known, NULL, &sweep)
+            # There is a cut after every position but the last.
             least = sweep_range(classes, self, source, 0, length - 1, &sweep)
 
     split.has_missing = self.settings.missing_branch and not known.complete
@@ -364,7 +390,11 @@ cdef class CutFinder:
     def __cinit__(
         self, Settings settings, int32_t n_labels, int32_t n_classes, bint keep_all
     ):
-        """`n_labels` counts all classes, and `n_classes` those that have weight."""
+        """Make the working space.
+
+        `n_labels` counts all classes, and `n_classes` those that have weight.
+        `keep_all` finds a column's best cut even if it gains less than it costs.
+        """
         self.settings, self.n_classes, self.keep_all = settings, n_classes, keep_all
         self.whole_sides.resize(n_labels)
         self.real_sides.resize(n_labels)
@@ -388,9 +418,13 @@ cdef class CutFinder:
             summarize_known(self.whole_sides.data(), self, &self.all_known)
         else:
             summarize_known(self.real_sides.data(), self, &self.all_known)
-        # Longer blocks have fewer edges to score, but a looser bound.
+        # Longer blocks have fewer edges to score, but a looser bound. The square root
+        # balances the two. Scoring an edge takes work for each class, so a fine block
+        # has a few (4) entries for each. These sizes are a matter of speed.
         self.block_size, self.fine_size = <int32_t>sqrt(cases.count), 4 * n_classes
-        if is_unweighted(cases):  # Classes are then counted in whole vectors.
+        # Without weights, classes are counted a vector of cases at a time. So round
+        # `block_size` down and `fine_size` up to a multiple of VECTOR_WIDTH.
+        if is_unweighted(cases):
             self.block_size -= self.block_size % VECTOR_WIDTH
             self.fine_size += VECTOR_WIDTH - 1
             self.fine_size -= self.fine_size % VECTOR_WIDTH
@@ -404,6 +438,7 @@ cdef class CutFinder:
         cdef KnownCases* known = &self.all_known
         cdef bint in_blocks = column.length // MIN_BLOCKS >= self.block_size
         cdef size_t position, n_classes = self.cases.classes.size()
+        # A short list with unknown values is made one block, only to weigh its classes.
         if in_blocks or column.length < self.cases.count:
             place_edges(
                 &self.blocks, column.entries, 0, column.length,
@@ -415,6 +450,7 @@ cdef class CutFinder:
         if column.length < self.cases.count:
             known = &self.partly_known
             for position in range(n_classes):
+                # The weights before the last edge are those of the whole list.
                 known.classes[position] = self.blocks.before[
                     self.blocks.count * n_classes + position
                 ]
@@ -431,6 +467,8 @@ cdef class CutFinder:
         cdef int32_t unknown = column.n_known
         cdef size_t position
         cdef double weight
+        # Take the unknown cells off the node's class weights. They come last, and are
+        # in order of label like the classes, so `unknown` passes over them once.
         if column.n_known < column.n_cells:
             known = &self.partly_known
             for position in range(self.cases.classes.size()):
@@ -442,4 +480,5 @@ cdef class CutFinder:
                     unknown += 1
                 known.classes[position] = weight
         cdef CellSource source = CellSource(column.cells)
+        # A histogram is never divided into blocks, so `in_blocks` is False.
         return split_by_measure(self, known, source, column.n_known, False, split)

@@ -30,9 +30,11 @@ cdef class Grouper:
     cdef Py_ssize_t n_classes
     cdef vector[Group] groups
     cdef vector[double] class_weights
+    # By position in `column.categories`: the next category of the same group, or -1
+    # after the last; and the category's branch, or -1 if it is in no group.
     cdef vector[int32_t] next_category, branch_of_category
     cdef Buffer[Merger] mergers  # the pair i < j is at i * stride + j
-    cdef Py_ssize_t stride
+    cdef Py_ssize_t stride  # the number of groups when `mergers` was first filled
     cdef int64_t work
 
     cdef int find_split(

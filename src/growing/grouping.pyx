@@ -38,17 +38,21 @@ class TooManyCategoriesError(ValueError):
 
 
 cdef int raise_too_many(Grouper self, const Split* split) except -1 with gil:
+    """Raise TooManyCategoriesError for the split's column."""
     raise TooManyCategoriesError(split.feature, self.column.categories.size())
 
 
 cdef int start_groups(Grouper self, const Split* split) except -1 nogil:
-    """Make a group of each category."""
+    """Make a group of each category.
+
+    `split` serves only to name the column if it has too many categories.
+    """
     cdef const Category* category
     cdef int32_t index, cell, position, n_categories = self.column.categories.size()
     if n_categories * self.n_classes > MAX_CLASS_WEIGHTS:
         raise_too_many(self, split)
     self.class_weights.assign(n_categories * self.n_classes, 0.0)
-    self.next_category.assign(n_categories, -1)
+    self.next_category.assign(n_categories, -1)  # -1 ends a group's chain.
     self.groups.clear()
     cdef const ClassRun* runs = &self.column.cases.classes[0]
     cdef double* classes
@@ -57,6 +61,7 @@ cdef int start_groups(Grouper self, const Split* split) except -1 nogil:
         classes = &self.class_weights[index * self.n_classes]
         position = 0
         for cell in range(category.n_cells):
+            # Find the cell's class among the node's. Both are in order of label.
             while runs[position].label < category.cells[cell].label:
                 position += 1
             classes[position] = category.cells[cell].weight
@@ -72,6 +77,7 @@ cdef void drop_tiny_groups(Grouper self) noexcept nogil:
     cdef Group group
     for group in self.groups:
         self.groups[n_kept] = group
+        # A tiny group does not advance the count, so it is overwritten or removed.
         n_kept += exceeds(group.weight, TINY_GROUP, self.settings.tolerance)
     while self.groups.size() > n_kept:
         self.groups.pop_back()
@@ -89,7 +95,7 @@ cdef double union_impurity(Grouper self, const Group* a, const Group* b) noexcep
 
 
 cdef void merge(Grouper self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
-    """Merge group j into group i, and move the last group to j."""
+    """Merge group j into group i, where i < j, and move the last group to j."""
     cdef Group* a = &self.groups[i]
     cdef Group* b = &self.groups[j]
     cdef Py_ssize_t position
@@ -119,11 +125,13 @@ cdef int merge_pure_groups(Grouper self) except -1 nogil:
     cdef Py_ssize_t position
     while i < self.groups.size():
         position = 0
+        # Find the first class that has more than a negligible weight in group i.
         while position < self.n_classes and self.groups[i].classes[position] < least:
             position += 1
         if position < self.n_classes and is_pure(self, i, position):
             j = i + 1
             while j < self.groups.size():
+                # A merger moves another group to j, so j then stays as it is.
                 if is_pure(self, j, position):
                     merge(self, i, j)
                 else:
@@ -134,7 +142,10 @@ cdef int merge_pure_groups(Grouper self) except -1 nogil:
 
 
 cdef int32_t count_reaching(Grouper self, double bound, bint missing) noexcept nogil:
-    """Count the groups of at least this weight, with any missing branch if asked."""
+    """Count the groups that weigh at least `bound`.
+
+    With `missing`, a branch for missing values counts as one more group.
+    """
     cdef double least = least_to_reach(bound, self.settings.tolerance)
     cdef int32_t count = (
         missing and self.column.has_missing and self.column.unknown_weight >= least
@@ -151,6 +162,7 @@ cdef inline double criterion_of(
     """Return the gain ratio or the gain, or NO_SCORE if the split is useless."""
     cdef double tolerance = settings.tolerance
     if not settings.gain_ratio:
+        # A gain of NO_SCORE marks a grouping that has already been ruled out.
         if gain > NO_SCORE + tolerance and split_information > tolerance:
             return gain
     elif gain >= -tolerance and split_information > min_split_information(settings):
@@ -159,7 +171,10 @@ cdef inline double criterion_of(
 
 
 cdef Score gain_and_information(Grouper self) noexcept nogil:
-    """Return the gain and split information, leaving out categories in no group."""
+    """Return the gain and split information, leaving out categories in no group.
+
+    The score's `criterion` is left at 0.
+    """
     cdef double impurity = self.column.base_impurity
     cdef double weight = self.column.unknown_weight
     cdef double terms = xlog2x(weight), total = self.column.cases.weight
@@ -174,6 +189,7 @@ cdef Score gain_and_information(Grouper self) noexcept nogil:
 cdef Score score_groups(Grouper self) noexcept nogil:
     """Return the scores of the split that has a branch for each group."""
     cdef Score score = gain_and_information(self)
+    # A test needs two branches of weight 1 or more. True counts a missing branch too.
     if count_reaching(self, 1.0, True) < 2:
         score.gain = NO_SCORE
     score.criterion = criterion_of(&self.settings, score.gain, score.split_information)
@@ -181,6 +197,7 @@ cdef Score score_groups(Grouper self) noexcept nogil:
 
 
 cdef inline Merger* merger_at(Grouper self, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
+    """Return the entry of `mergers` for groups i and j, given in either order."""
     return &self.mergers[min(i, j) * self.stride + max(i, j)]
 
 
@@ -211,18 +228,22 @@ cdef Py_ssize_t best_merger(
     Grouper self, double gain_floor, Py_ssize_t excluded, bint must_merge,
     double* criterion,
 ) noexcept nogil:
-    """Return the index in `mergers` of the best pair to merge, or -1.
+    """Return the best pair to merge as `i * stride + j`, or -1 if there is none.
 
     As in Release 8, a pair replaces the best so far if it scores at least as much, or
-    if it reaches `gain_floor` and the best does not. No pair includes the group
-    `excluded`. `criterion` is set to the score after the merger.
+    if its gain reaches `gain_floor` and the best's does not. The score to match starts
+    at 0, but with `must_merge` the first pair is taken whatever it scores. No pair
+    includes the group `excluded`, which is -1 to allow all. `criterion` is set to the
+    score after the merger.
     """
     cdef Settings settings = self.settings
     cdef Score now = gain_and_information(self)
     cdef double one_case = least_to_reach(1.0, settings.tolerance)
+    # Count the branches of weight 1 or more. True counts a missing branch too.
     cdef int32_t n_with_a_case = count_reaching(self, 1.0, True), n_lost
     cdef Py_ssize_t i, j, best = -1, n_groups = self.groups.size()
     cdef double gain, score, best_score = 0.0, a, b
+    # Until a pair is found, the best gain counts as NO_SCORE.
     cdef bint reaches, best_reaches = NO_SCORE >= gain_floor
     cdef const Merger* mergers
     for i in range(n_groups):
@@ -231,7 +252,9 @@ cdef Py_ssize_t best_merger(
         mergers = &self.mergers[i * self.stride]
         for j in range(i + 1, n_groups):
             gain = now.gain - mergers[j].lost_gain
-            if n_with_a_case < 3:  # Two branches must be left with a case each.
+            # A merger must leave two branches of weight 1 or more. It loses at most
+            # one, so three are always enough.
+            if n_with_a_case < 3:
                 a, b = self.groups[i].weight, self.groups[j].weight
                 n_lost = (a >= one_case) + (b >= one_case) - (a + b >= one_case)
                 if n_with_a_case - n_lost < 2:
@@ -251,7 +274,11 @@ cdef Py_ssize_t best_merger(
 
 
 cdef int merge_greedily(Grouper self, Score* current) except -1 nogil:
-    """Merge a pair at a time while that pays, and keep `current` up to date."""
+    """Merge one pair of groups at a time, and keep their score in `current`.
+
+    Merging stops at two groups. By gain ratio it also stops once the ratio no longer
+    improves, provided that two groups have `min_cases`.
+    """
     cdef double tolerance = self.settings.tolerance, criterion
     # Mergers that keep half of the starting gain are preferred.
     cdef double gain_floor = current.gain / 2 - tolerance
@@ -267,9 +294,11 @@ cdef int merge_greedily(Grouper self, Score* current) except -1 nogil:
             score_merger(self, i, j)
         poll(&self.work, n_groups * self.n_classes)
     while n_groups > 2:
+        # A group is large if it has `min_cases`. False leaves out a missing branch.
         n_large = count_reaching(self, self.settings.min_cases, False)
         must_merge = not self.settings.gain_ratio or n_large < 2
-        # With few large groups, the heaviest stays apart so that two remain.
+        # With under three large groups, the heaviest is not merged, so that the others
+        # can make up a second large one. -1 excludes no group.
         best = best_merger(
             self, gain_floor, heaviest_group(self) if n_large < 3 else -1,
             must_merge, &criterion,
@@ -281,7 +310,9 @@ cdef int merge_greedily(Grouper self, Score* current) except -1 nogil:
         i, j = best // self.stride, best % self.stride
         merge(self, i, j)
         n_groups -= 1
-        for other in range(n_groups):  # The last group has moved to j.
+        # The last group has moved from position `n_groups` to j, so its entries move
+        # too.
+        for other in range(n_groups):
             if other != j and j < n_groups:
                 merger_at(self, other, j)[0] = merger_at(self, other, n_groups)[0]
         for other in range(n_groups):
@@ -326,6 +357,8 @@ cdef class Grouper:
         split.gain = gain_and_information(self).gain
         split.split_information = current.split_information
         cdef int32_t branch, index
+        # Follow each group's chain of categories, which ends at -1. Categories that
+        # were dropped as tiny keep the branch -1, and are not listed.
         self.branch_of_category.assign(column.categories.size(), -1)
         for branch in range(split.n_listed_branches):
             index = self.groups[branch].first

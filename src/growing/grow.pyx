@@ -57,7 +57,7 @@ STOP_REASONS = {
 cdef struct ChildRange:
     int32_t first, stop  # indices of nodes; the range is empty once the job is done
     int32_t depth
-    int32_t first_sibling
+    int32_t first_sibling  # the parent's first child, which is on branch 0
     int32_t first_row  # where their rows go in `order`, or -1 if already written
     uint64_t seed  # of their parent
 
@@ -72,17 +72,21 @@ cdef struct ChildSize:
 
 
 cdef inline int32_t count_nodes(const Job* job) noexcept nogil:
+    """Return the number of nodes that a job is for, which is 0 once it is done."""
     return job.children.stop - job.children.first
 
 
 cdef void measure_two_children(
     const NodeCases* cases, int32_t first, int32_t n_unknown, ChildSize* sizes
 ) noexcept nogil:
-    """Do as `Grower.measure_children`, with the sums in registers.
+    """Do as `Grower.measure_children`, faster, for a test with two children.
 
-    Without it, a fit with 30% of its values missing takes 4% longer.
+    The children are the nodes `first` (low) and `first + 1` (high). `n_unknown` counts
+    the cases that go down both. Without this function, a fit with 30% of its values
+    missing takes 4% longer.
     """
     cdef const int32_t* child_of_case = &cases.child_of_case[0]
+    # This counts the low child's cases and the shared ones, as ALL_BRANCHES is -1.
     cdef int32_t n_not_high = simd.count_below(child_of_case, cases.count, first + 1)
     cdef int32_t index
     cdef double weight, low = 0.0, high = 0.0
@@ -119,7 +123,10 @@ cdef class Grower:
         self, WeightedDataset data not None, Settings settings, WorkerPool workers,
         int32_t[::1] order,
     ):
-        """Start with a tree of one leaf, and one job that has no cases yet."""
+        """Start with a tree of one leaf, and one job that has no cases yet.
+
+        `order` receives the rows, leaf by leaf. All the Growers of a tree share it.
+        """
         self.data, self.settings, self.order = data, settings, order
         self.workers, self.subtrees = workers, []
         self.tree = Tree.__new__(Tree)
@@ -138,6 +145,7 @@ cdef class Grower:
             self.data.dataset, self.settings.missing_branch, self.workers
         )
         with nogil:
+            # Only a Grower that was handed a subtree already has cases.
             if not self.jobs[0].cases.count:
                 self.start_root()
             self.do_jobs()
@@ -148,6 +156,8 @@ cdef class Grower:
         """Make the first job, of the root with all the cases."""
         cdef Job* root = &self.jobs[0]
         self.partitioner.make_root(self.data, &root.cases)
+        # The range is node 0 alone (first 0, stop 1). Its depth, first sibling and
+        # first row are all 0.
         root.children = ChildRange(0, 1, 0, 0, 0, self.settings.seed)
         return self.begin_job(root)
 
@@ -167,12 +177,16 @@ cdef class Grower:
             top += 1
             if <size_t>top == self.jobs.size():
                 self.jobs.resize(top + 1)
+            # Growing a deque does not move its items, so `job` is still valid.
             poll(&self.work, 4 * <int64_t>job.cases.count)
             self.bisect(job, &self.jobs[top])
         return place_thresholds(self.tree, self.gaps, self.data, &self.settings)
 
     cdef int delegate_job(self, Py_ssize_t top) except -1 nogil:
-        """Give an idle thread the large one-node job that is lowest on the stack."""
+        """Give an idle thread the lowest job on the stack that is worth handing over.
+
+        It must be for one node, and lie below `top`, the level that is being worked on.
+        """
         cdef Job* job
         cdef Py_ssize_t level
         for level in range(top):
@@ -184,9 +198,10 @@ cdef class Grower:
         return 0
 
     cdef int hand_over(self, Job* job) except -1 with gil:
-        """Move a job to a new Grower, whose root is its node, and start that."""
+        """Move a job for one node to a new Grower, and start that on another thread."""
         cdef Grower other = Grower(self.data, self.settings, self.workers, self.order)
         cdef ChildRange children = job.children
+        # Copy the node as a tree of its own. NULL means that no test is cut.
         other.tree = self.tree.ordered(NULL, children.first)
         other.n_ordered[0] = self.n_ordered[children.first]
         other.jobs[0].cases = move(job.cases)
@@ -196,7 +211,7 @@ cdef class Grower:
             0, 1, children.depth, children.first_sibling - children.first,
             children.first_row, children.seed,
         )
-        job.children.stop = children.first
+        job.children.stop = children.first  # An empty range marks the job as done here.
         self.subtrees.append((children.first, other))
         self.workers.start(other.run)
         return 0
@@ -249,7 +264,10 @@ cdef class Grower:
         job.children.stop = job.children.first
 
     cdef void write_rows(self, Job* job) noexcept nogil:
-        """Write the job's rows to `order`, unless that was done higher up."""
+        """Write the job's rows to `order`, unless they were written for an ancestor.
+
+        A `first_row` of -1 marks them as written, for this job and all that come of it.
+        """
         if job.children.first_row < 0:
             return
         cdef int32_t* rows = &self.order[job.children.first_row]
@@ -261,11 +279,15 @@ cdef class Grower:
     cdef void measure_children(
         self, const NodeCases* cases, const Node* node
     ) noexcept nogil:
-        """Set `sizes` for the node's children, from `child_of_case`."""
+        """Set `sizes` for the node's children, from `child_of_case`.
+
+        Their sizes must start at 0. Shared cases count for no child, and weights are
+        summed only if there are such cases.
+        """
         cdef const int32_t* child_of_case = &cases.child_of_case[0]
         cdef ChildSize* sizes = self.sizes.data()
         cdef int32_t index, child
-        # ALL_BRANCHES is the only negative child.
+        # ALL_BRANCHES is the only negative child, so this counts the shared cases.
         cdef int32_t n_unknown = simd.count_below(child_of_case, cases.count, 0)
         if node.n_children == 2:
             measure_two_children(cases, node.first_child, n_unknown, sizes)
@@ -278,7 +300,10 @@ cdef class Grower:
                     sizes[child].weight += cases.members[index].weight
 
     cdef inline void trim(self, ChildRange* children) noexcept nogil:
-        """Leave out the empty children at the ends of a range."""
+        """Leave out the empty children at the ends of a range.
+
+        At least one child in the range must have cases.
+        """
         while not self.sizes[children.first].count:
             children.first += 1
         while not self.sizes[children.stop - 1].count:
@@ -300,6 +325,9 @@ cdef class Grower:
         """
         cdef ChildRange children = kept.children
         cdef int32_t n_known = self.total_size(&children).count
+        # The low range ends before `middle`. It starts with one child, and takes the
+        # next while that brings the two counts closer and leaves the high range a
+        # child.
         cdef int32_t middle = children.first + 1
         cdef int32_t n_low = self.sizes[children.first].count
         while middle + 1 < children.stop and (
@@ -315,6 +343,7 @@ cdef class Grower:
         cdef Job* high = kept if bisection.moves_low else moved
         moved.children = children
         low.children.stop = high.children.first = middle
+        # Unless the rows are already written, the high side's follow the low side's.
         if children.first_row >= 0:
             high.children.first_row += n_low
         self.trim(&low.children)
@@ -327,6 +356,7 @@ cdef class Grower:
         if bisection.has_unknown:
             bisection.moved_share = moved_size.weight / known_weight
             bisection.kept_share = kept_size.weight / known_weight
+        # Every case may move, except those that go only to the kept children.
         self.partitioner.divide_cases(
             bisection, &moved.cases, kept.cases.count - kept_size.count, &kept.cases
         )
@@ -337,14 +367,16 @@ cdef class Grower:
         )
 
     cdef int begin_job(self, Job* job) except -1 nogil:
-        """Return whether any node of a job that has just got its cases may be split.
+        """Prepare a job that has just got its cases; return whether it may be split.
 
-        If it is for one node, record that node, and end the job if it must be a leaf.
+        For a job of several nodes, True means only that one of them might be. A job of
+        one node has that node recorded in the tree, and is ended if it must be a leaf.
         """
         cdef double weight = job.cases.weight, majority_weight = 0.0
         cdef int32_t depth = job.children.depth
         cdef ClassRun run
-        if count_nodes(job) > 1:  # What stops them together stops each of them.
+        # A limit that stops the siblings' cases taken together also stops each sibling.
+        if count_nodes(job) > 1:
             return job.cases.classes.size() > 1 and (
                 check_limits(weight, depth, &self.settings) == MAY_SPLIT
             )
@@ -394,19 +426,23 @@ def grow(WeightedDataset data not None, Settings settings, Py_ssize_t n_threads=
     growers = [root]
     for grower in growers:  # The list is extended as it is read.
         growers += [other for _, other in grower.subtrees]
+    # Going backwards completes each subtree before it is grafted onto its parent.
     for grower in reversed(growers):
         for node, other in grower.subtrees:
             grower.tree.graft(node, other.tree)
+            # The subtree's root replaces `node`, so only its other nodes are appended.
             grower.n_ordered.insert(
                 grower.n_ordered.end(), other.n_ordered.begin() + 1,
                 other.n_ordered.end(),
             )
         grower.subtrees = None
     root.tree.absent_keys = data.absent_keys
+    # Renumber the nodes breadth first. NULL means that no test is cut.
     cdef Tree tree = root.tree.ordered(NULL)
     cdef vector[int32_t] sources
     cdef int32_t[::1] n_ordered = np.empty(tree.nodes.size(), np.int32)
     cdef size_t index
+    # Starting from the root (0), find each node's index before the renumbering.
     match_nodes(tree, root.tree, 0, sources)
     for index in range(sources.size()):
         n_ordered[index] = root.n_ordered[sources[index]]

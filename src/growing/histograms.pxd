@@ -11,7 +11,9 @@ cdef struct BinnedColumn:
 # What cases of fractional weight add up to in one class and bin.
 cdef struct FractionalSum:
     double weight
-    int32_t n_cases[2]  # those on one side of the split only, and those on both
+    # [0] counts the cases on this side only, and [1] those that are shared with the
+    # other side.
+    int32_t n_cases[2]
 
 
 cdef class HistogramBuilder:

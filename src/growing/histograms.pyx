@@ -35,6 +35,8 @@ cdef void sum_whole_weights(
 
     Cases go two at a time, to read `columns` half as often. One at a time, fitting 100
     binary columns takes up to 5% longer.
+
+    `code_rows` holds the bin codes row by row, `width` to a row.
     """
     cdef const BinnedColumn* columns = self.columns.data()
     cdef const Case* members = &cases.members[0]
@@ -49,6 +51,7 @@ cdef void sum_whole_weights(
     cdef Case case
     for first in range(0, count, 2):
         for i in range(2):
+            # Start loading the codes of a later case into the cache.
             case = members[min(first + i + PREFETCH_CASES, count - 1)]
             prefetch(code_rows, case.row * width)
             # An odd last case is paired with itself, at weight 0.
@@ -66,7 +69,10 @@ cdef void sum_whole_weights(
 cdef void sum_fractional_weights(
     HistogramBuilder self, const NodeCases* cases
 ) noexcept nogil:
-    """Add each case to its slot in `fractional_sums`, for each of the columns."""
+    """Add each case to its slot in `fractional_sums`, for each of the columns.
+
+    Shared cases are counted apart, because they also stay on the kept side.
+    """
     cdef const BinnedColumn* columns = self.columns.data()
     cdef const uint8_t* code_rows = self.dataset.code_rows.data()
     cdef int64_t width = self.dataset.n_binned, n_bins = self.dataset.n_bins
@@ -91,7 +97,11 @@ cdef int sum_cases(
     HistogramBuilder self, const NodeCases* cases, vector[Histogram]& histograms,
     bint fractional,
 ) except -1 nogil:
-    """Add the cases to one of the tables, for the columns of these histograms."""
+    """Add the cases to one of the tables, for the columns of these histograms.
+
+    The table is `fractional_sums` if `fractional`, and else `whole_sums`. The caller
+    must read the sums and reset them to 0.
+    """
     cdef const Feature* feature
     cdef size_t index
     if histograms.empty():
@@ -111,10 +121,14 @@ cdef int sum_cases(
 cdef inline void subtract_whole(
     int64_t* sums, Histogram* parent, Histogram* moved, bint keep_empty
 ) noexcept nogil:
-    """Move the table's sums into `moved`, and subtract them from `parent` in place.
+    """Move the table's `sums` into `moved`, and subtract them from `parent` in place.
 
-    Every cell is written, and the cursor passes only those that have cases, so there
-    is no branch to mispredict. With one, fitting columns of counts takes 15% longer.
+    The sums are reset to 0. Cells that end up empty are dropped, except that
+    `keep_empty` keeps those of `parent` for a later `rebuild`.
+
+    Every cell is written to both sides, and a side's pointer advances only if the cell
+    is to stay. So `moved` needs one spare cell, but there is no branch to mispredict.
+    With one, fitting columns of counts takes 15% longer.
     """
     cdef HistogramCell* next_moved = moved.cells
     cdef HistogramCell* next_kept = parent.cells
@@ -135,13 +149,18 @@ cdef inline void subtract_whole(
 
 
 cdef inline int32_t count_cases(const FractionalSum* total) noexcept nogil:
+    """Return the number of cases in a sum, whether shared or not."""
     return total.n_cases[0] + total.n_cases[1]
 
 
 cdef inline void subtract_fractional(
     FractionalSum* sums, Histogram* parent, Histogram* moved, bint keep_empty
 ) noexcept nogil:
-    """Do as `subtract_whole`, but tell empty cells by their counts of cases."""
+    """Do as `subtract_whole`, for weights that need not be whole.
+
+    Subtracting fractions may not give exactly 0, so a cell counts as empty when its
+    count of cases is 0.
+    """
     cdef HistogramCell* next_moved = moved.cells
     cdef HistogramCell* next_kept = parent.cells
     cdef HistogramCell cell
@@ -152,7 +171,8 @@ cdef inline void subtract_fractional(
         cell = parent.cells[index]
         total = &sums[cell.slot]
         weight, n_moved = total.weight, count_cases(total)
-        n_kept = cell.count - total.n_cases[0]  # A shared case also stays.
+        # Only the unshared cases, counted in n_cases[0], leave the kept side.
+        n_kept = cell.count - total.n_cases[0]
         memset(total, 0, sizeof(FractionalSum))
         next_moved[0] = cell
         next_moved.weight, next_moved.count = weight, n_moved
@@ -169,6 +189,9 @@ cdef inline bint can_subtract(
     """Tell whether subtraction gives the kept side accurate histograms.
 
     If its weights turn from whole to fractional or back, they must be built again.
+
+    So must fractional ones once the weight has shrunk to REBUILD_SHARE of what was
+    summed. `kept.has_counts` still tells whether the parent's weights were fractional.
     """
     if kept.has_counts:
         return not kept.whole and kept.weight > REBUILD_SHARE * kept.weight_when_built
@@ -184,7 +207,11 @@ cdef inline int32_t count_known_cells(const Histogram* histogram) noexcept nogil
 
 
 cdef inline bint varies(const Histogram* histogram, bint missing_branch) noexcept nogil:
-    """Tell whether the column can still divide the cases."""
+    """Tell whether the column can still divide the cases.
+
+    It can if it has two known values, or one and a branch for its missing values. Cells
+    are in order of rank, so comparing the first and last known ones is enough.
+    """
     return histogram.n_known > 0 and (
         histogram.cells[0].rank != histogram.cells[histogram.n_known - 1].rank
         or missing_branch and histogram.n_known < histogram.n_cells
@@ -215,6 +242,7 @@ cdef int rebuild(HistogramBuilder self, NodeCases* cases) except -1 nogil:
                 cell.weight = self.whole_sums[cell.slot]
                 self.whole_sums[cell.slot] = 0
             next_cell[0] = cell
+            # An empty cell does not advance the pointer, and so is dropped.
             next_cell += cell.weight > 0
         histogram.n_cells = next_cell - histogram.cells
         histogram.n_known = count_known_cells(&histogram)
@@ -230,6 +258,7 @@ cdef class HistogramBuilder:
     """Builds and divides the histograms of one Grower's nodes."""
 
     def __cinit__(self, Dataset dataset not None, bint missing_branch):
+        """`missing_branch` tells whether missing values get a branch of their own."""
         self.dataset, self.missing_branch = dataset, missing_branch
         self.whole_sums.resize(<size_t>dataset.n_bins * dataset.n_classes)
 
@@ -245,11 +274,14 @@ cdef class HistogramBuilder:
             if feature.layout != BINS:
                 continue
             n_known = feature.values.size()
+            # One more bin holds the unknown values. `rebuild` sets the histogram's
+            # `n_known` and each cell's weight and count, which are all 0 until then.
             root.histograms.push_back(
                 Histogram(cell, 0, (n_known + 1) * root.classes.size(), index)
             )
             for bin in range(n_known + 1):
                 rank = UNKNOWN_RANK if bin == n_known else bin
+                # A numeric feature has -1 categories. Any other is ranked by category.
                 if bin < n_known and feature.n_categories >= 0:
                     rank = <int32_t>feature.values[bin]
                 for run in root.classes:
@@ -283,6 +315,7 @@ cdef class HistogramBuilder:
 
         cdef HistogramCell* free_cells = moved.cells.data()
         for parent in kept.histograms:
+            # The child's two counts of cells start at 0, and are set below.
             child = Histogram(free_cells, 0, 0, parent.feature)
             if fractional:
                 subtract_fractional(

@@ -26,6 +26,7 @@ from sklearn_c45._kernels.data.weighted_dataset cimport weight_of
 from sklearn_c45._kernels.growing.cases cimport Case, ClassRun, SortedList, is_whole
 from sklearn_c45._kernels.model.tree cimport ALL_BRANCHES
 
+# Given this as the moved side, `simd.partition` drops the moved entries.
 cdef Entries DISCARD = Entries(NULL, NULL)
 
 # The arguments of `simd.partition`, for each of several lists.
@@ -37,14 +38,20 @@ cdef struct ListTask:
 
 
 cdef inline size_t list_size(Entries entries, int32_t length) noexcept nogil:
-    """Return the integers that a list of this length needs, with ranks or without."""
+    """Return the number of int32s that a list of this length needs, with padding.
+
+    It needs an array of ids and one of ranks, unless `entries` uses its ids as ranks.
+    """
     return <size_t>(length + LIST_PADDING) * (1 if entries.ranks == entries.ids else 2)
 
 
 cdef inline Entries allocate_list(
     Entries entries, int32_t length, int32_t** free
 ) noexcept nogil:
-    """Take room from `free` for a list, with ranks if `entries` has them."""
+    """Return room for a list of this length, and advance `free[0]` past it.
+
+    The list gets a separate array of ranks only if `entries` has one.
+    """
     cdef int32_t* ids = free[0]
     free[0] += list_size(entries, length)
     # The ranks are the last part of the room. Without ranks, that is `ids` itself.
@@ -54,7 +61,11 @@ cdef inline Entries allocate_list(
 cdef int partition_lists(
     void* context, int _part, Py_ssize_t first, Py_ssize_t last
 ) except -1 nogil:
-    """Partition or copy some of a ListTask's lists, and set their lengths."""
+    """Partition or copy the lists from `first` up to `last`, for `parallel_for`.
+
+    `context` is a ListTask. A partition sets the new lengths; for a copy, the
+    destination must already have the source's length.
+    """
     cdef const ListTask* task = <ListTask*>context
     cdef SortedList source
     cdef SortedList* kept
@@ -95,7 +106,10 @@ cdef int allocate_lists(NodeCases* cases, vector[SortedList]& sources) except -1
 
 
 cdef void weigh_classes(NodeCases* cases, bint unweighted) noexcept nogil:
-    """Set the weight of each class run from its cases."""
+    """Set the weight of each class run from its cases.
+
+    `unweighted` promises that every case has weight 1, so that counting is enough.
+    """
     cdef const Case* members = cases.members.data()
     cdef int32_t start = 0, index
     cdef double even, odd
@@ -112,13 +126,14 @@ cdef void weigh_classes(NodeCases* cases, bint unweighted) noexcept nogil:
             for index in range(start, run.stop - 1, 2):
                 even += members[index].weight
                 odd += members[index + 1].weight
-            if (run.stop - start) & 1:
+            if (run.stop - start) & 1:  # An odd count leaves one case over.
                 even += members[run.stop - 1].weight
             run.weight = even + odd
         start = run.stop
 
 
 cdef bint all_whole(const NodeCases* cases) noexcept nogil:
+    """Tell whether every case has a whole weight."""
     cdef int32_t index
     for index in range(cases.count):
         if not is_whole(cases.members[index].weight):
@@ -127,7 +142,10 @@ cdef bint all_whole(const NodeCases* cases) noexcept nogil:
 
 
 cdef void update_totals(NodeCases* cases, bint known_whole) noexcept nogil:
-    """Set the count, weight and `whole` from the class runs, and drop empty runs."""
+    """Set the count, weight and `whole` from the class runs, and drop empty runs.
+
+    `known_whole` promises that all weights are whole, which saves checking them.
+    """
     cdef size_t n_classes = 0
     cdef int32_t start = 0
     cdef ClassRun run
@@ -135,6 +153,7 @@ cdef void update_totals(NodeCases* cases, bint known_whole) noexcept nogil:
     for run in cases.classes:
         cases.weight += run.weight
         cases.classes[n_classes] = run
+        # An empty run does not advance the count, so it is overwritten or cut off.
         n_classes += run.stop > start
         start = run.stop
     cases.classes.resize(n_classes)
@@ -145,7 +164,11 @@ cdef void update_totals(NodeCases* cases, bint known_whole) noexcept nogil:
 cdef inline Py_ssize_t select(
     Py_ssize_t condition, Py_ssize_t if_one, Py_ssize_t if_zero
 ) noexcept nogil:
-    """Choose by a condition of 0 or 1, with a mask: a compiler may make `if` a jump."""
+    """Return `if_one` if the condition is 1, and `if_zero` if it is 0, without a jump.
+
+    `-condition` has all bits set or none. With all, the two XORs with `if_zero` cancel
+    and leave `if_one`. With none, `if_zero` is unchanged.
+    """
     return if_zero ^ ((if_zero ^ if_one) & -condition)
 
 
@@ -156,6 +179,9 @@ cdef void move_cases(
 
     A case is written to both sides, and only its own side's count advances, so there is
     no branch to mispredict. With one, fitting columns of counts takes 4% longer.
+
+    `kept` starts with all the cases, and is compacted in place. `moved` needs room for
+    one case more than it gets.
     """
     cdef Case* kept_cases = kept.members.data()
     cdef Case* moved_cases = moved.members.data()
@@ -173,6 +199,7 @@ cdef void move_cases(
             moves = (child < bisection.middle) == bisection.moves_low
             moved_cases[n_moved], kept_cases[n_kept] = case, case
             moved_children[n_moved], kept_children[n_kept] = child, child
+            # ~n is -n - 1, so a moved case's entry is negative even at position 0.
             positions[index] = select(moves, ~n_moved, n_kept)
             n_moved += moves
             n_kept += 1 - moves
@@ -183,7 +210,11 @@ cdef void move_cases(
 cdef void move_and_share_cases(
     Partitioner self, Bisection bisection, NodeCases* moved, NodeCases* kept
 ) noexcept nogil:
-    """Do as `move_cases`, but give each side its share of a case of unknown value."""
+    """Do as `move_cases`, but give each side its share of a case of unknown value.
+
+    Each side gets its own position map, with -1 for a case that is not on that side.
+    Conditions are used as the numbers 0 and 1, to avoid jumps.
+    """
     cdef Case* kept_cases = kept.members.data()
     cdef Case* moved_cases = moved.members.data()
     cdef int32_t* kept_children = kept.child_of_case.data()
@@ -231,6 +262,7 @@ cdef class Partitioner:
     def __cinit__(
         self, Dataset dataset not None, bint missing_branch, WorkerPool workers=None
     ):
+        """`missing_branch` tells whether missing values get a branch of their own."""
         self.dataset, self.missing_branch = dataset, missing_branch
         self.workers = workers or WorkerPool(1)
         self.histogram_builder = HistogramBuilder(dataset, missing_branch)
@@ -242,6 +274,8 @@ cdef class Partitioner:
         cdef int32_t label, id, count = 0
         cdef double weight
         self.kept_positions.ensure_size(self.dataset.n_rows)
+        # Every row is written, but `count` advances only for those of positive weight.
+        # So one spare place is needed. The others get -1 in the position map.
         root.members.ensure_size(data.n_cases + 1)
         root.child_of_case.ensure_size(data.n_cases + 1)
         for label in range(self.dataset.n_classes):
@@ -251,6 +285,7 @@ cdef class Partitioner:
                 root.child_of_case[count] = 0
                 self.kept_positions[id] = count if weight > 0 else -1
                 count += weight > 0
+            # The weight of 0 is filled in by `weigh_classes`.
             root.classes.push_back(ClassRun(0, label, count))
         weigh_classes(root, data.row_weights == NULL)
         update_totals(root, data.row_weights == NULL)
@@ -263,6 +298,8 @@ cdef class Partitioner:
             if feature.layout != BINS:
                 sources.push_back(SortedList(feature.entries, feature.length, index))
         allocate_lists(root, sources)
+        # There is no moved side. The lists are copied whole, unless some rows have
+        # weight 0 and a position map must drop them.
         cdef ListTask task = ListTask(sources.data(), root.lists.data(), NULL, NULL)
         if count < self.dataset.n_rows:
             task.positions = self.kept_positions.data()
@@ -277,6 +314,8 @@ cdef class Partitioner:
 
         `max_moved` is the most cases that can move. `divide_columns` must follow.
         """
+        # A case is written to both sides before it is counted, which needs a spare
+        # place.
         moved.members.ensure_size(max_moved + 1)
         moved.child_of_case.ensure_size(max_moved + 1)
         moved.classes = kept.classes
@@ -291,12 +330,13 @@ cdef class Partitioner:
         # The totals of `kept` are still the parent's.
         cdef size_t position
         cdef bint whole = kept.whole and not bisection.has_unknown
+        # If its whole weights sum to its count, they are all 1.
         weigh_classes(moved, whole and kept.weight == kept.count)
         if whole:  # subtraction is then exact
             for position in range(kept.classes.size()):
                 kept.classes[position].weight -= moved.classes[position].weight
         else:
-            weigh_classes(kept, False)
+            weigh_classes(kept, False)  # False: the weights need not all be 1.
         update_totals(moved, whole)
         update_totals(kept, whole)
         return 0
@@ -321,11 +361,15 @@ cdef class Partitioner:
         cdef size_t n_lists = kept.lists.size()
         cdef int32_t n_cases = moved.count + kept.count
         cdef SortedList* lists = kept.lists.data()
+        # This task compacts the kept lists in place. It drops the moved entries, unless
+        # `task.moved` is set below.
         cdef ListTask task = ListTask(lists, lists, NULL, self.kept_positions.data())
         cdef ListTask copy_task
         if moved_may_split:
             allocate_lists(moved, kept.lists)
             if self.has_unknown:
+                # Shared cases go to both sides, so the moved side needs a pass with its
+                # own map. That must come first, as `task` overwrites the lists.
                 copy_task = ListTask(
                     lists, moved.lists.data(), NULL, self.moved_positions.data()
                 )
@@ -343,7 +387,10 @@ cdef class Partitioner:
     cdef int _partition_lists(
         self, void* task, size_t n_lists, int64_t n_cases
     ) except -1 nogil:
-        """Run a ListTask, shared with any idle threads."""
+        """Run a ListTask, shared with any idle threads.
+
+        `n_cases` only estimates the work for each list.
+        """
         parallel_for(self.workers, partition_lists, task, n_lists, n_cases * n_lists)
         return poll(&self.work, n_cases * n_lists)
 
@@ -353,7 +400,9 @@ cdef class Partitioner:
         cdef SortedList column
         for column in cases.lists:
             cases.lists[n_kept] = column
-            # Its values differ, or unlisted cases (zeros, or missing) can go apart.
+            # The count advances, and so keeps the list, if its first and last values
+            # differ. It also does if a test can set apart the cases that the list
+            # leaves out: zeros of a sparse column, or missing values that get a branch.
             n_kept += column.length > 0 and (
                 column.entries.ranks[0] != column.entries.ranks[column.length - 1]
                 or column.length < cases.count and (

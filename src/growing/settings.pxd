@@ -12,15 +12,18 @@ cdef struct Settings:
     bint midpoint  # thresholds lie midway between values, not on a training value
     bint threshold_cost  # Release 8's MDL correction
     bint cardinality_correction
-    double min_cases
+    double min_cases  # the weight that at least two branches of a test must get
     double min_samples_split
     double min_gain
-    double tolerance
+    double tolerance  # for comparisons: see basics/tolerances.pxd
     int32_t max_depth
-    int32_t max_features
+    int32_t max_features  # the number of columns to search at a node
     uint64_t seed
 
 
 cdef inline double min_split_information(const Settings* settings) noexcept nogil:
-    """Return what the divisor of a gain ratio must exceed, in J48 or in Release 8."""
+    """Return the split information that a test must exceed to have a gain ratio.
+
+    The ratio divides by it. J48 uses the tolerance, and Release 8 a fixed 0.001.
+    """
     return settings.tolerance if settings.j48 else 0.001

@@ -2,14 +2,16 @@ from libc.stdint cimport int32_t, uint8_t
 
 # The best test of one column at a node, with its scores.
 cdef struct Split:
-    double gain  # less the cost
+    double gain  # divided by the node's weight, and with `cost` already taken off
     double cost  # of choosing a threshold, or of having many categories
     double split_information
     int32_t feature
     int32_t column  # the position among the node's lists, or among its histograms
     uint8_t kind  # LEAF if the column has no test that meets the limits on weight
     bint is_valid  # it has enough gain to compete with other columns
-    bint may_dominate  # its column is corrected, and pruning is likely to keep the test
+    # Its column has the cardinality correction, but pruning is likely to keep the test.
+    # Its gain may then count in the mean: see `mean_gain` in splitter.pyx.
+    bint may_dominate
     bint has_missing  # missing values get a branch of their own
     # A threshold lies after this entry or cell, between these ranks.
     int32_t position

@@ -30,9 +30,10 @@ cdef class Splitter:
     cdef Ordering ordering
     cdef LeftOut left_out
     # By feature:
-    cdef vector[int32_t] n_categories  # those that count; -1 if it is numeric
-    cdef vector[uint8_t] many_valued  # its gain is as a rule left out of the mean
-    cdef vector[uint8_t] corrected  # it loses the gain that it has by chance
+    cdef vector[int32_t] n_categories  # see `counted_categories`; -1 if numeric
+    # It has so many categories that its gain is normally left out of `mean_gain`.
+    cdef vector[uint8_t] many_valued
+    cdef vector[uint8_t] corrected  # it gets the cardinality correction (chance.pyx)
     cdef vector[uint8_t] identifier  # its gain is all chance, so it is never tested
     cdef bint any_corrected
     # At the current node:
@@ -52,7 +53,11 @@ cdef class Splitter:
 
 
 cdef inline uint64_t mix_seed(uint64_t seed, uint64_t number) noexcept nogil:
-    """Return a random number that depends on these two alone (SplitMix64)."""
+    """Return a random number that depends on these two alone (SplitMix64).
+
+    The constants and shifts are that generator's own. `number` picks one output of the
+    sequence that `seed` starts, counting from 0.
+    """
     seed += (number + 1) * 0x9E3779B97F4A7C15ULL
     seed = (seed ^ seed >> 30) * 0xBF58476D1CE4E5B9ULL
     seed = (seed ^ seed >> 27) * 0x94D049BB133111EBULL
@@ -60,7 +65,11 @@ cdef inline uint64_t mix_seed(uint64_t seed, uint64_t number) noexcept nogil:
 
 
 cdef inline bint is_eligible(Splitter splitter, const Split* split) noexcept nogil:
-    """Tell whether a split may win. Gain ratio also requires the mean gain."""
+    """Tell whether a split may win.
+
+    It must be valid. Gain ratio also requires about the mean gain of the node's splits,
+    and enough split information to divide by.
+    """
     if not split.is_valid or not splitter.settings.gain_ratio:
         return split.is_valid
     return split.gain >= splitter.least_gain and (

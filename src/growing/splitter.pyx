@@ -36,7 +36,7 @@ cdef enum:
     MANY_CATEGORIES = 50
     SEVERAL_CATEGORIES = 10
     FEW_CASES = 100
-    FEW_DRAWS = 8
+    FEW_DRAWS = 8  # the random columns that are picked before the rest are sorted
 
 # What error-based pruning charges a leaf of one case, at the default confidence.
 cdef double ERRORS_FOR_A_BRANCH = 0.75
@@ -47,9 +47,11 @@ cdef double MEAN_GAIN_MARGIN = 0.001
 cdef HistogramCell* add_unlisted(
     Splitter self, const NodeCases* cases, int32_t rank, HistogramCell* cell
 ) noexcept nogil:
-    """Write a cell for each class that has cases outside a list; return their end.
+    """Write a cell for each class that has cases which a sorted list leaves out.
 
-    `class_totals` must hold the list's weight and count of each class. It is zeroed.
+    The cells get this `rank`, and are written from `cell` on. Returns the place after
+    the last. `class_totals` must hold the list's weight and count of each class, and is
+    reset to 0.
     """
     cdef HistogramCell* listed
     cdef ClassRun run
@@ -57,9 +59,11 @@ cdef HistogramCell* add_unlisted(
     for position in range(cases.classes.size()):
         run = cases.classes[position]
         listed = &self.class_totals[run.label]
+        # The last two fields, `slot` and `count`, are not used in these cells.
         cell[0] = HistogramCell(
             larger(run.weight - listed.weight, 0.0), rank, run.label, 0, 0
         )
+        # Keep the cell only if the class has unlisted cases. If not, it is overwritten.
         cell += listed.count < run.stop - class_start(cases, position)
         listed.weight = listed.count = 0
     return cell
@@ -71,6 +75,9 @@ cdef Histogram histogram_of_list(
     """Return a list as a histogram, which is valid until the next call.
 
     The cases that the list leaves out are zeros if it is sparse, and else unknown.
+
+    The list must not be empty. Equal values in it are in order of class, so a cell's
+    cases are neighbours. `self.cells` must already have room for the result.
     """
     cdef const int32_t* ranks = column.entries.ranks
     cdef HistogramCell* first = self.cells.data()
@@ -89,9 +96,11 @@ cdef Histogram histogram_of_list(
         weight += case.weight
         self.class_totals[case.label].weight += case.weight
         self.class_totals[case.label].count += 1
-        # The cell is written for each case, and left behind after its last.
+        # Each case overwrites the current cell, and the pointer advances only after the
+        # cell's last case. Adding and multiplying by booleans here avoids jumps.
         cell.weight, cell.rank, cell.label = weight, ranks[index], case.label
         cell += ends_cell
+        # In a sparse list, a rank has the sign of its value.
         n_negative += ends_cell & (ranks[index] < 0)
         # The sum starts again after a cell's last case.
         weight *= not ends_cell
@@ -130,6 +139,7 @@ cdef int split_categories(
     cdef const Settings* settings = &self.settings
     cdef CategorySummary* column = &self.summary
     cdef double gain_share = 1.0  # what the cardinality correction leaves of the gain
+    # categorical_split="auto" tries two groups if there are enough categories.
     cdef bint may_group = (
         settings.auto_split and self.n_categories[split.feature] >= SEVERAL_CATEGORIES
     )
@@ -139,6 +149,7 @@ cdef int split_categories(
     if self.identifier[split.feature]:
         gain_share, tests_chance = 0.0, False
     if tests_chance:
+        # Chance is always measured by entropy, so `gini` is False.
         summarize_categories(column, cases, histogram, False, settings.missing_branch)
         gain_share = share_beyond_chance(
             &self.left_out, self.data, column, histogram, source
@@ -167,6 +178,8 @@ cdef int split_categories(
     split.gain *= gain_share
     split.is_valid = split.kind != LEAF and gain_share > 0
     if split.is_valid and self.corrected[split.feature]:
+        # Pruning is likely to keep a test that saves more errors than its branches
+        # cost.
         split.may_dominate = at_least(
             errors_saved(column), ERRORS_FOR_A_BRANCH * split.n_listed_branches,
             settings.tolerance,
@@ -184,12 +197,16 @@ cdef inline int32_t feature_of(const NodeCases* cases, size_t column) noexcept n
 cdef int search_column(
     Splitter self, const NodeCases* cases, size_t column
 ) except -1 nogil:
-    """Find one column's best split, and add it to `column_splits` if it is valid."""
+    """Find one column's best split, and add it to `column_splits` if it is valid.
+
+    With `keep_all`, a split that is not valid is added too.
+    """
     cdef Split split
     cdef Histogram histogram
     cdef const SortedList* source = NULL
     memset(&split, 0, sizeof(split))
     split.feature, split.column = feature_of(cases, column), column
+    # A numeric feature has -1 in place of a number of categories.
     cdef bint numeric = self.data.n_categories[split.feature] < 0
     if self.identifier[split.feature] and not self.keep_all:
         return 0
@@ -202,7 +219,9 @@ cdef int search_column(
         self.cuts.split_list(&cases.lists[column], &split)
     else:
         source = &cases.lists[column]
+        # Allow a cell for each entry, one for each class's unlisted cases, and a spare.
         self.cells.ensure_size(source.length + cases.classes.size() + 1)
+        # A numeric list gets here only if it is sparse, so `numeric` stands for that.
         histogram = histogram_of_list(self, cases, source, numeric)
     if not numeric:
         split_categories(self, cases, &histogram, source, &split)
@@ -227,7 +246,11 @@ cdef int search_columns(
 cdef int search_part(
     void* context, int part, Py_ssize_t first, Py_ssize_t last
 ) except -1 nogil:
-    """Search some columns as a Task. Each part but the first has its own Splitter."""
+    """Search the columns from `first` up to `last`, as one part of a `parallel_for`.
+
+    `context` is the main Splitter, which does part 0. Every other part has a Splitter
+    of its own, so that threads share no working space.
+    """
     if part == 0:
         return search_columns(<Splitter>context, first, last)
     cdef void* other
@@ -237,7 +260,10 @@ cdef int search_part(
 
 
 cdef void* thread_splitter(Splitter self, int part) except NULL:
-    """Return the Splitter for a part of a parallel search, set to this node."""
+    """Return the Splitter for a part of a parallel search, set to this node.
+
+    It is a bare pointer, for use without the GIL. `thread_splitters` keeps it alive.
+    """
     if self.thread_splitters[part] is None:
         self.thread_splitters[part] = Splitter(self.data, self.settings, self.keep_all)
     cdef Splitter other = self.thread_splitters[part]
@@ -268,8 +294,10 @@ cdef inline void bring_next_draw(
 ) noexcept nogil:
     """Put the smallest unused draw at position `n_used`.
 
-    The first few are found by selection, which has no jumps. A forest fits about 5%
-    faster than if all were sorted.
+    A *draw* is a column's random sort key. Calls must come with `n_used` = 0, 1, 2 and
+    so on. The first FEW_DRAWS calls each scan for the minimum, the next sorts the rest,
+    and later ones have nothing to do. A forest fits about 5% faster than if all were
+    sorted at once.
     """
     cdef uint64_t draw
     cdef size_t other
@@ -283,13 +311,17 @@ cdef inline void bring_next_draw(
 
 
 cdef int search_random_columns(Splitter self, uint64_t seed) except -1 nogil:
-    """Search `max_features` random columns, and then more until one has a split."""
+    """Search `max_features` random columns, and then more until one has a split.
+
+    The node must have more than `max_features` columns.
+    """
     cdef const NodeCases* cases = self.cases
     cdef size_t column, n_columns = cases.lists.size() + cases.histograms.size()
     cdef size_t n_wanted = self.settings.max_features, n_searched = 0
     self.draws.resize(n_columns)
     cdef uint64_t* draws = self.draws.data()
-    # The draw depends on the feature alone: its column varies with its layout.
+    # The random bits come from the feature's number, not the column's, so that the
+    # choice does not depend on which features are stored as lists and which as bins.
     for column in range(n_columns):
         # The high 32 bits are random, and the low 32 carry the column through the sort.
         draws[column] = mix_seed(seed, feature_of(cases, column)) >> 32 << 32 | column
@@ -298,6 +330,7 @@ cdef int search_random_columns(Splitter self, uint64_t seed) except -1 nogil:
         self.column_splits.empty() and n_searched < n_columns
     ):
         bring_next_draw(draws, n_searched, n_columns)
+        # The cast keeps the low 32 bits, which are the column.
         search_column(self, cases, <uint32_t>draws[n_searched])
         n_searched += 1
     return 0
@@ -306,7 +339,10 @@ cdef int search_random_columns(Splitter self, uint64_t seed) except -1 nogil:
 cdef int search_node(
     Splitter self, const NodeCases* cases, uint64_t seed
 ) except -1 nogil:
-    """Fill `column_splits` and `branches` for a node."""
+    """Fill `column_splits` and `branches` for a node.
+
+    `seed` picks the columns to search, if there are more than `max_features`.
+    """
     cdef Py_ssize_t n_columns = cases.lists.size() + cases.histograms.size()
     self.cases = cases
     self.column_splits.clear()
@@ -321,11 +357,13 @@ cdef int search_node(
 
 
 cdef double mean_gain(Splitter self) noexcept nogil:
-    """Return the mean gain of the splits that count in it, or NaN if there are none.
+    """Return the mean gain of the valid splits, or NaN if none counts in it.
 
-    A many-valued column counts only if it may dominate, and gains more than twice as
-    much as all the ordinary ones together. That lifts the mean above their gains, so it
-    is tested before they can divide its categories' few cases.
+    Many-valued columns are normally left out. One is counted if its split has
+    `may_dominate` set, and gains more than twice as much as the ordinary columns
+    together. That raises the mean, which tends to make the ordinary columns ineligible.
+    The many-valued column is then tested first, before other tests scatter the few
+    cases of each of its categories.
     """
     cdef double total = 0.0
     cdef int32_t count = 0
@@ -347,7 +385,8 @@ cdef double least_eligible_gain(Splitter self) noexcept nogil:
     """Return the gain that a split needs in order to compete by gain ratio."""
     if not isnan(self.mean_gain):
         return self.mean_gain - MEAN_GAIN_MARGIN - self.settings.tolerance
-    # With nothing to average, Release 8 makes a leaf.
+    # With nothing to average, Release 8 makes a leaf, so no gain is enough. With the
+    # cardinality correction, any valid split may compete instead.
     return -INFINITY if self.settings.cardinality_correction else INFINITY
 
 
@@ -359,9 +398,10 @@ cdef inline double score_of(Splitter self, const Split* split) noexcept nogil:
 
 
 cdef int classify_columns(Splitter self) except -1:
-    """Find the columns that have many categories.
+    """Fill `n_categories`, `corrected`, `many_valued` and `identifier` by feature.
 
-    `many_valued` follows C4.5's rule, and `corrected` the cardinality correction's.
+    A feature is `many_valued` if C4.5's rule says so, or if it is `corrected`. A
+    numeric feature has a count of -1, and is neither.
     """
     cdef Settings settings = self.settings
     cdef WeightedDataset data = self.data
@@ -400,7 +440,10 @@ cdef class Splitter:
         self, WeightedDataset data not None, Settings settings, bint keep_all=False,
         WorkerPool workers=None,
     ):
-        """Make the working space, and classify the columns by their categories."""
+        """Make the working space, and classify the columns by their categories.
+
+        `keep_all` also keeps the splits that are not valid, to explain a node.
+        """
         cdef int32_t n_labels = data.dataset.n_classes
         self.data, self.settings, self.keep_all = data, settings, keep_all
         self.workers = workers or WorkerPool(1)
@@ -415,9 +458,10 @@ cdef class Splitter:
     cdef int choose(
         self, const NodeCases* cases, uint64_t seed, Split* winner
     ) except -1 nogil:
-        """Find a node's best split, and return whether it is good enough to be made.
+        """Put a node's best split in `winner`, and return whether it should be made.
 
         Ties go to the first feature. `winner.feature` is -1 if no split is eligible.
+        `seed` picks the columns to search, if there are more than `max_features`.
         """
         cdef double best = -INFINITY, tolerance = self.settings.tolerance
         cdef const Split* split

@@ -20,6 +20,7 @@ cdef inline StopReason check_limits(
     """Return the first limit on depth or weight that forbids a split, if any."""
     if depth >= settings.max_depth:
         return MAX_DEPTH
+    # A test needs two branches that get `min_cases` each.
     if not at_least(weight, 2 * settings.min_cases, settings.tolerance):
         return MIN_CASES
     if not at_least(weight, settings.min_samples_split, settings.tolerance):
@@ -30,7 +31,10 @@ cdef inline StopReason check_limits(
 cdef inline StopReason check_node(
     double weight, double majority_weight, int32_t depth, const Settings* settings
 ) noexcept nogil:
-    """Return why a node may not be split, or MAY_SPLIT."""
+    """Return why a node may not be split, or MAY_SPLIT.
+
+    `majority_weight` is the weight of the node's heaviest class.
+    """
     if weight == 0:
         return NO_CASES
     if at_least(majority_weight, weight, settings.tolerance):

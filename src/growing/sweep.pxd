@@ -58,14 +58,16 @@ ctypedef fused Source:
 cdef struct Sweep:
     double left, right  # the weight on each side
     double left_terms, right_terms  # for entropy, only their sum matters
-    # With this weight on each side, a cut is a candidate in the threshold's cost,
+    # A cut with this weight on each side is a *candidate*. The more candidates a column
+    # has, the more is taken off its gain: see `threshold_cost` in cuts.pyx.
     double min_to_count
-    double min_to_choose  # and with this it may be chosen
+    double min_to_choose  # a cut needs this weight on each side to be chosen
     double* impurities  # of each cut, or infinity if it may not be chosen
     int32_t n_candidates
 
 
 cdef inline int32_t round_up(double weight) noexcept nogil:
+    """Return the ceiling of a weight: truncate it, and add 1 if that lost anything."""
     return <int32_t>weight + (<int32_t>weight < weight)
 
 
@@ -114,9 +116,12 @@ cdef inline void fill_term_batch(
     RealSides* classes, Source source, Py_ssize_t start, Py_ssize_t stop,
     double left, double total, double* batch,
 ) noexcept nogil:
-    """Write four terms x·log2(x) for each cut, and advance the classes' weights.
+    """Write four terms x·log2(x) to `batch` for each cut from `start` up to `stop`.
 
-    They are of the left and right weights of the class that moved, then of all classes.
+    The first two are of the left and right weights of the class that has just crossed
+    the cut, and the others are of the two sides' whole weights. `left` is the weight
+    before `start`, and `total` is that of both sides. Each class's `left` is advanced
+    to `stop`.
     """
     cdef double* terms = batch
     cdef Py_ssize_t position
@@ -130,16 +135,20 @@ cdef inline void fill_term_batch(
         terms[0], terms[1] = class_left, sides.total - class_left
         terms[2], terms[3] = left, total - left
         terms += 4
-    terms[0] = terms[1] = terms[2] = terms[3] = 0.0  # pads to a multiple of 8
+    # `simd.xlog2x` takes up to 8 doubles at a time, so pad with four zeros.
+    terms[0] = terms[1] = terms[2] = terms[3] = 0.0
     simd.xlog2x(batch, terms - batch)
 
 
 cdef inline double sweep_cuts(
     Sweep* sweep, Sides* classes, Source source, int32_t start, int32_t stop
 ) noexcept nogil:
-    """Score the cuts from start up to stop, and return the least impurity.
+    """Score the cuts from `start` up to `stop`, and return the least impurity.
 
-    The sweep and the classes must describe the cut before `start`.
+    Cut p lies between positions p and p + 1. Its impurity goes to
+    `sweep.impurities[p]`, and candidates are added to `sweep.n_candidates`. `sweep` and
+    `classes`, which is indexed by label, must describe the cut just before position
+    `start`.
     """
     cdef double left = sweep.left, total = sweep.left + sweep.right
     cdef double left_terms = sweep.left_terms, right_terms = sweep.right_terms
@@ -150,10 +159,11 @@ cdef inline double sweep_cuts(
     cdef double least = INFINITY, weight, impurity, min_side, class_left
     cdef double penalty[2]  # a look-up, so that the compiler makes no jump
     penalty[0], penalty[1] = INFINITY, 0.0
+    # Adding penalty[False] rules a cut out, and adding penalty[True] changes nothing.
     cdef Py_ssize_t position, n_candidates = 0, count, n_class_left, n_left, n_total
     cdef Sides* sides
     cdef bint is_cut
-    cdef double batch[4 * CUTS_IN_A_BATCH + 4]
+    cdef double batch[4 * CUTS_IN_A_BATCH + 4]  # four terms for each cut, then padding
     cdef const double* cut_terms
     if Sides is WholeSides:
         n_left, n_total = <Py_ssize_t>left, <Py_ssize_t>total
@@ -161,7 +171,8 @@ cdef inline double sweep_cuts(
         weight = weight_at(source, position)
         sides = &classes[label_at(source, position)]
         if Sides is RealSides:
-            # The cut's position in its batch, whose size is a power of 2.
+            # The mask gives the remainder by CUTS_IN_A_BATCH, which is a power of 2.
+            # That is the cut's position in its batch.
             count = (position - start) & (CUTS_IN_A_BATCH - 1)
             cut_terms = &batch[4 * count]
             if count == 0:
@@ -181,6 +192,7 @@ cdef inline double sweep_cuts(
             sides.terms = class_terms
             impurity = whole_terms[n_left] + whole_terms[n_total - n_left] - terms
         elif Sides is RealSides:
+            # `fill_term_batch` gives the order of the four terms.
             class_terms = cut_terms[0] + cut_terms[1]
             terms += class_terms - sides.terms
             sides.terms = class_terms
@@ -207,15 +219,19 @@ cdef inline double sweep_cuts(
 cdef inline double sweep_unweighted(
     Sweep* sweep, WholeSides* classes, ListSource source, int32_t start, int32_t stop
 ) noexcept nogil:
-    """Do as `sweep_cuts` for cases of weight 1, whose positions tell their weights.
+    """Do as `sweep_cuts`, faster, when every case has weight 1.
 
-    Without it, fitting 20 continuous columns takes 6% longer.
+    The cut after position p then has p + 1 cases before it and length - 1 - p after.
+    Cuts that leave too few cases after them are not written to `sweep.impurities`.
+    Without this function, fitting 20 continuous columns takes 6% longer.
     """
     cdef int32_t length = <int32_t>(sweep.left + sweep.right)
     cdef int32_t least_side = round_up(sweep.min_to_count)
+    # The cuts from `first` up to `last` leave `least_side` cases on each side.
     cdef int32_t first = max(start, least_side - 1)
     cdef int32_t last = min(stop, length - least_side)
-    cdef bint has_ties = source.ranks != source.ids  # see Entries, in simd.pxd
+    # A list without ties uses its ids as its ranks.
+    cdef bint has_ties = source.ranks != source.ids
     if first < last:
         sweep.n_candidates += (
             simd.count_changes(source.ranks + first, last - first) if has_ties
@@ -223,7 +239,8 @@ cdef inline double sweep_unweighted(
         )
     least_side = round_up(sweep.min_to_choose)
     cdef const double* steps = XLOGX_STEPS
-    # The cut after position p has p + 1 cases before it, and length - 1 - p after.
+    # The table is offset so that left_terms[p] and right_terms[-p] are the terms of the
+    # two sides of cut p.
     cdef const double* left_terms = &XLOGX_TABLE[1]
     cdef const double* right_terms = &XLOGX_TABLE[length - 1]
     cdef double* impurities = sweep.impurities
@@ -236,9 +253,12 @@ cdef inline double sweep_unweighted(
         sides = &classes[source.members[source.ids[position]].label]
         left = sides.left
         sides.left = left + 1
+        # steps[n] is term(n + 1) - term(n). The class's left count rises by one, and
+        # its right count falls by one.
         terms += steps[left] - steps[sides.total - 1 - left]
         impurity = left_terms[position] + right_terms[-position] - terms
         if has_ties:
+            # This adds infinity between equal values, where there is no cut.
             impurity += penalty[source.ranks[position] != source.ranks[position + 1]]
         if position + 1 < least_side:
             impurity = INFINITY

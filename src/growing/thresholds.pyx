@@ -23,7 +23,8 @@ cdef struct Search:
     const Feature* feature
     const ColumnData* column
     double middle
-    double slack  # a value this near the middle is compared in single precision
+    # A value this near the middle is compared in single precision; -1 turns that off.
+    double slack
     int32_t first, count  # the last acceptable value, if any, is among these
 
 
@@ -35,7 +36,10 @@ cdef inline double middle_of(const Gap* gap) noexcept nogil:
 
 
 cdef inline bint accepts(const Search* search, double value) noexcept nogil:
-    """Tell whether a value is low enough to be the threshold."""
+    """Tell whether a value is low enough to be the threshold.
+
+    It must not exceed the gap's middle, and must be below the gap's high end.
+    """
     cdef const Gap* gap = search.gap
     if fabs(value - search.middle) <= search.slack and gap.low < value < gap.high:
         # Decimal data often lie exactly on the middle; this is Release 8's rounding.
@@ -71,7 +75,11 @@ cdef bint has_zero(WeightedDataset data, const Feature* sparse) noexcept nogil:
 
 
 cdef double threshold_found(WeightedDataset data, const Search* search) noexcept nogil:
-    """Return the threshold of a finished search, passing over rows of weight 0."""
+    """Return the threshold of a finished search.
+
+    It is the last acceptable value that a row of positive weight has, and at least the
+    gap's low end.
+    """
     cdef int32_t position = search.first
     cdef double threshold = search.gap.low, value
     while position >= 0 and not takes_part(data, search.feature, position):
@@ -81,6 +89,7 @@ cdef double threshold_found(WeightedDataset data, const Search* search) noexcept
         if accepts(search, value):
             threshold = larger(value, threshold)
     if (
+        # A sparse list leaves out its zeros, so the search cannot have found 0.
         search.feature.layout == SPARSE_LIST and threshold < 0
         and accepts(search, 0.0) and has_zero(data, search.feature)
     ):
@@ -89,7 +98,10 @@ cdef double threshold_found(WeightedDataset data, const Search* search) noexcept
 
 
 cdef double midpoint(const Gap* gap, bint float32) noexcept nogil:
-    """Return the gap's middle, or its low end if rounding would leave the gap."""
+    """Return the gap's middle, or its low end if rounding would leave the gap.
+
+    `float32` tells whether the column's values are compared in single precision.
+    """
     cdef double middle = middle_of(gap)
     cdef double compared = <float>middle if float32 else middle
     return middle if gap.low <= compared < gap.high else gap.low
@@ -98,7 +110,10 @@ cdef double midpoint(const Gap* gap, bint float32) noexcept nogil:
 cdef Search start_search(
     WeightedDataset data, const Gap* gap, int32_t feature, bint j48
 ) noexcept nogil:
-    """Return a search of all the feature's known values."""
+    """Return a search of all the feature's known values.
+
+    With `j48`, values near the middle do not get Release 8's rounding (see `accepts`).
+    """
     cdef Search search
     search.gap, search.middle = gap, middle_of(gap)
     search.slack = ldexp(larger(fabs(gap.low), fabs(gap.high)), ROUNDING_EXPONENT)
@@ -125,6 +140,8 @@ cdef void run_searches(
         for index in range(n_searches):
             search = &searches[index]
             half = search.count >> 1
+            # Values ascend, so the acceptable ones come first. Multiplying by the
+            # boolean moves to the upper half, without a jump, if that starts with one.
             search.first += half * accepts(
                 search, value_of(data, search, search.first + half)
             )

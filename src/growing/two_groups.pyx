@@ -24,7 +24,11 @@ cdef double SCORE_STEPS = 1 << 24
 cdef void mark_half(
     Ordering* ordering, const CategorySummary* column, double tolerance
 ) noexcept nogil:
-    """Mark classes of about half the weight: each joins the side that has less."""
+    """Divide the classes into marked and unmarked ones, of about equal weight.
+
+    Each class in turn joins the side that weighs less so far, or the unmarked side in a
+    tie. `sides[0]` is the unmarked weight, and `sides[1]` the marked.
+    """
     cdef double sides[2]
     cdef bint marked
     cdef size_t position
@@ -39,7 +43,11 @@ cdef void mark_half(
 cdef double score_categories(
     Ordering* ordering, const CategorySummary* column
 ) noexcept nogil:
-    """Score each category by its share of marked classes; return the mean score."""
+    """Fill `ordering.ranked` with each category's score and position, unsorted.
+
+    A score is the share of marked classes in the category, as a whole number from 0 to
+    SCORE_STEPS. Returns the mean score, weighted by the categories' weights.
+    """
     cdef const Category* category
     cdef double weight, total = 0.0
     cdef size_t position
@@ -63,13 +71,18 @@ cdef double score_categories(
 cdef void move_classes(
     Ordering* ordering, const CategorySummary* column, double mean_score
 ) noexcept nogil:
-    """Mark the classes whose cases lie, on average, in categories above the mean."""
+    """Mark just those classes whose cases lie in categories that score above the mean.
+
+    Each class is judged by the weighted average over its cases. `ordering.ranked` must
+    not be sorted yet. `ordering.sums` is all 0 before and after.
+    """
     cdef const Category* category
     cdef size_t position
     cdef int32_t index, label
     for position in range(column.categories.size()):
         category = &column.categories[position]
-        # One step is taken off, so that rounding marks no class that is at the mean.
+        # The 1 is one step of the score. Taking it off keeps a rounding error from
+        # marking a class that is exactly at the mean.
         for index in range(category.n_cells):
             ordering.sums[category.cells[index].label] += (
                 category.cells[index].weight
@@ -83,7 +96,12 @@ cdef void move_classes(
 cdef double sweep(
     Ordering* ordering, const CategorySummary* column, const Settings* settings
 ) noexcept nogil:
-    """Find the impurity of the cut after each category, and return the least."""
+    """Fill `ordering.impurities` for the cuts of the sorted `ordering.ranked`.
+
+    A cut gets infinity unless two branches have `min_cases`. Returns the least
+    impurity. `ordering.sums` holds the class weights on the left meanwhile, and is all
+    0 before and after.
+    """
     cdef double least = least_to_reach(settings.min_cases, settings.tolerance)
     # 1 if there is a branch for missing values, and it gets `min_cases`.
     cdef int n_large = column.has_missing and column.unknown_weight >= least
@@ -129,7 +147,7 @@ cdef int find_two_group_split(
     """
     cdef size_t position, n_categories = column.categories.size()
     ordering.ranked.resize(n_categories)
-    ordering.impurities.resize(n_categories - 1)
+    ordering.impurities.resize(n_categories - 1)  # No cut follows the last category.
     ordering.marked.resize(column.known.size())
     ordering.sums.resize(column.known.size())
     mark_half(ordering, column, settings.tolerance)
@@ -143,6 +161,8 @@ cdef int find_two_group_split(
         return 0
 
     limit += settings.tolerance * column.cases.weight
+    # Take the first cut within the tolerance of the best. The left group is the
+    # categories up to and including position `cut`.
     cdef size_t cut = 0
     cdef double left = 0.0
     while ordering.impurities[cut] > limit:
@@ -157,12 +177,14 @@ cdef int find_two_group_split(
             (position <= cut) == lists_left
         )
     for position in range(n_categories):
+        # Listed categories take branch 0, and must be appended in ascending order.
         if ordering.listed[position]:
             branches.push_back(
                 CategoryBranch(column.categories[position].cells.rank, 0)
             )
     split.kind, split.n_listed_branches = GROUPED, 1
     split.gain = (column.base_impurity - ordering.impurities[cut]) / column.cases.weight
+    # Split information is always an entropy, so `gini` is False.
     split.split_information = split_information(
         column, impurity_term(left, False) + impurity_term(right, False)
     )
