@@ -23,6 +23,7 @@ struct ScratchAllocator : std::allocator<T> {
 
     template <class U>
     void construct(U* place) {
+        // Without parentheses after U, a number is left uninitialised, not zeroed.
         ::new (static_cast<void*>(place)) U;
     }
 
@@ -39,6 +40,7 @@ struct ScratchAllocator : std::allocator<T> {
 
     T* allocate(std::size_t count) {
         if (count < min_huge_count) return std::allocator<T>::allocate(count);
+        // Round the size up to whole huge pages, which are 2 MiB each.
         const std::size_t size = (count * sizeof(T) + huge_page - 1) / huge_page * huge_page;
         void* memory = ::operator new(size, std::align_val_t{huge_page});
         madvise(memory, size, MADV_HUGEPAGE);
@@ -58,16 +60,19 @@ struct Buffer : std::vector<T, ScratchAllocator<T>> {
     void ensure_size(std::size_t count) {
         if (count <= this->size()) return;
         const std::size_t new_size = std::max(count, 2 * this->size());
+        // Free the old memory first, so that resizing copies nothing.
         std::vector<T, ScratchAllocator<T>>().swap(*this);
         this->resize(new_size);
     }
 };
 
-// Starts to fetch memory that will soon be read. The address need not be valid.
+// Starts to fetch the memory `offset` bytes after `base`, which will soon be read. The
+// address need not be valid.
 inline void prefetch([[maybe_unused]] const void* base,
                      [[maybe_unused]] std::ptrdiff_t offset) {
 #ifdef __GNUC__
     const auto address = reinterpret_cast<std::uintptr_t>(base) + offset;
+    // 0 asks for reading, not writing; 2 asks for the second-level cache.
     __builtin_prefetch(reinterpret_cast<void*>(address), 0, 2);
 #endif
 }

@@ -17,7 +17,8 @@ cdef enum:
     XLOGX_TABLE_SIZE = 1 << 17
     LOG_BITS = 8  # the leading bits of a mantissa that choose one of LOG_PIECES
 
-# A point m, as 1 / m and log2(m).
+# The interval [1, 2) is cut into equal pieces. This describes the middle m of one of
+# them, as 1 / m and log2(m).
 cdef struct LogPiece:
     double reciprocal
     double logarithm
@@ -29,7 +30,7 @@ cdef LogPiece LOG_PIECES[1 << LOG_BITS]  # at the middles of equal parts of [1, 
 
 
 cdef inline double xlog2x(double x) noexcept nogil:
-    """Return x·log2(x), to 1e-14·x; and 0 for what rounding left below zero.
+    """Return x·log2(x), to within 1e-14·x. If x <= 0, the result is almost 0.
 
     With x = mantissa·2^exponent and m the nearest point of LOG_PIECES, log2(x) is
     exponent + log2(m) + log2(mantissa / m). Unlike the C library's logarithm, this can
@@ -44,6 +45,7 @@ cdef inline double xlog2x(double x) noexcept nogil:
     cdef const LogPiece* piece = &LOG_PIECES[
         (bits >> (52 - LOG_BITS)) & ((1 << LOG_BITS) - 1)
     ]
+    # Set the exponent to 0, which leaves the mantissa as a number in [1, 2).
     bits -= <uint64_t>exponent << 52
     memcpy(&mantissa, &bits, 8)
     cdef double r = mantissa * piece.reciprocal - 1.0
@@ -60,21 +62,30 @@ cdef inline double xlog2x(double x) noexcept nogil:
 cdef inline double impurity_term(
     double weight, bint gini, bint use_table=False
 ) noexcept nogil:
-    """Return a weight's term. With `use_table`, it must be an index of XLOGX_TABLE."""
+    """Return a weight's term: x² if `gini`, and otherwise x·log2(x).
+
+    Pass `use_table` only if the weight is a whole number below XLOGX_TABLE_SIZE.
+    """
     if gini:
         return weight * weight
     return XLOGX_TABLE[<int64_t>weight] if use_table else xlog2x(weight)
 
 
 cdef inline double weighted_gini(double total, double terms) noexcept nogil:
-    # The terms may come from a subtraction, and be no more than its rounding error.
+    """Return the total times the Gini index. `terms` is the sum of squared weights."""
+    # The terms may come from a subtraction and be mere rounding error, so the result is
+    # kept between 0 and the total. DBL_MIN prevents a division by 0.
     return total - smaller(total, larger(terms, 0.0) / larger(total, DBL_MIN))
 
 
 cdef inline double weighted_impurity(
     double total, double terms, bint gini, bint use_table=False
 ) noexcept nogil:
-    """Return the impurity of class weights, from their total and summed terms."""
+    """Return the impurity of class weights, from their total and summed terms.
+
+    `gini` and `use_table` are as for `impurity_term`.
+    """
     if gini:
         return weighted_gini(total, terms)
+    # False is the argument `gini`: this is the entropy term of the total.
     return impurity_term(total, False, use_table) - terms

@@ -24,10 +24,13 @@ struct Entries {
     int32_t* ranks;
 };
 
+// The loops of one level, that is, of one set of vector instructions. The structs
+// Portable, Avx2 and Avx512 implement them. A lane is one element of a vector.
 struct Simd {
-    // Divides a list in two, keeping its order. With p = positions[id], an entry goes to
-    // `kept` (which may be the source) with the id p if p >= 0. Otherwise it goes to
-    // `moved` with the id ~p, or is dropped if that is null. Returns the number kept.
+    // Divides a list in two, keeping its order, and returns the number kept.
+    // `positions` is the position map. With p = positions[id], an entry goes to `kept`
+    // (which may be the source) with the id p if p >= 0. Otherwise it goes to `moved`
+    // with the id ~p, which is -p - 1, or is dropped if `moved.ids` is null.
     int32_t (*partition)(Entries source, int32_t count, const int32_t* positions,
                          Entries kept, Entries moved);
     // The number of values less than the bound.
@@ -42,12 +45,16 @@ struct Simd {
 struct Portable {
     C45_PLAIN_LOOPS()
 
+    // See Simd::partition. `Ranks` says that the list has its own array of ranks, and
+    // `Moves` that the moved entries are wanted.
     template <bool Ranks, bool Moves>
     static int32_t partition(Entries source, int32_t count, const int32_t* positions,
                              Entries kept, Entries moved) {
         int32_t n_kept = 0;
         for (int32_t i = 0; i < count; ++i) {
             const int32_t id = positions[source.ids[i]], rank = source.ranks[i];
+            // To avoid a jump, the entry is written to both sides and counted on one.
+            // The uncounted copy is overwritten, or lies past the end.
             kept.ids[n_kept] = id;
             if (Ranks) kept.ranks[n_kept] = rank;
             if (Moves) moved.ids[i - n_kept] = ~id;
@@ -91,10 +98,12 @@ struct Avx2 : Portable {
         return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(place));
     }
 
+    // Returns a mask with a bit set for each negative lane.
     static C45_AVX2 int signs(__m256i lanes) {
         return _mm256_movemask_ps(_mm256_castsi256_ps(lanes));
     }
 
+    // Returns all ones in the first `count` lanes, and 0 in the others.
     static C45_AVX2 __m256i first_lanes(int32_t count) {
         return _mm256_cmpgt_epi32(_mm256_set1_epi32(count),
                                   _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
@@ -115,6 +124,9 @@ struct Avx2 : Portable {
         const __m256i ones = _mm256_set1_epi32(-1);
         int32_t n_kept = 0;
         for (int32_t i = 0; i < count; i += 8) {
+            // As in Portable::partition, for 8 entries at once. Lanes past the end get
+            // -1, so they are not kept. The 4 is the size of a position in bytes, and
+            // XOR with `ones` is ~p.
             const __m256i ids = _mm256_mask_i32gather_epi32(
                 ones, positions, load(source.ids + i), first_lanes(count - i), 4);
             const __m256i ranks = load(source.ranks + i);
@@ -141,11 +153,13 @@ struct Avx2 : Portable {
 struct Avx512 {
     C45_PLAIN_LOOPS(C45_AVX512)
 
+    // Returns a mask of the first `count` of the 16 lanes.
     static C45_AVX512 __mmask16 first_lanes(int32_t count) {
         return _bzhi_u32(0xFFFF, count < 16 ? count : 16);
     }
 
-    // Compressing straight to memory is very slow on AMD processors.
+    // Stores the lanes that the mask selects side by side. It writes all 16 places,
+    // because compressing straight to memory is very slow on AMD processors.
     static C45_AVX512 void pack(int32_t* place, __mmask16 mask, __m512i lanes) {
         _mm512_storeu_si512(place, _mm512_mask_compress_epi32(lanes, mask, lanes));
     }
@@ -157,6 +171,7 @@ struct Avx512 {
         const __m512i ones = _mm512_set1_epi32(-1);
         int32_t n_kept = 0;
         for (int32_t i = 0; i < count; i += 16) {
+            // As in Avx2::partition, for 16 entries at once.
             const __m512i ids = _mm512_mask_i32gather_epi32(
                 ones, first_lanes(count - i), _mm512_loadu_si512(source.ids + i),
                 positions, 4);
@@ -176,6 +191,7 @@ struct Avx512 {
         const __m512i bounds = _mm512_set1_epi32(bound);
         int32_t below = 0;
         for (int32_t i = 0; i < count; i += 16) {
+            // Lanes past the end are given the bound itself, so they are not counted.
             const __m512i lanes =
                 _mm512_mask_loadu_epi32(bounds, first_lanes(count - i), values + i);
             below += __builtin_popcount(_mm512_cmplt_epi32_mask(lanes, bounds));
@@ -194,7 +210,7 @@ struct Avx512 {
 };
 #endif
 
-// Calls the version that is compiled for these arguments.
+// Calls the version of Level::partition<Ranks, Moves> that suits these arguments.
 template <class Level>
 int32_t partition(Entries source, int32_t count, const int32_t* positions, Entries kept,
                   Entries moved) {
@@ -214,7 +230,7 @@ Simd loops() {
             Level::xlog2x,    Level::pack_keys,   Level::unpack_ids};
 }
 
-// 0 is portable, 1 is AVX2 and 2 is AVX-512.
+// Returns the best level that this processor has: 0 is portable, 1 AVX2 and 2 AVX-512.
 inline int highest_level() {
 #ifdef C45_X86
     if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("bmi2")) return 2;

@@ -4,6 +4,7 @@ cdef extern from "simd.h" namespace "c45" nogil:
     int highest_level()
     Simd loops_of_level(int)
 
+# The sets of instructions that this processor has. Their positions are simd.h's levels.
 LEVELS = ("portable", "avx2", "avx512")[:highest_level() + 1]
 
 

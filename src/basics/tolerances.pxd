@@ -13,7 +13,10 @@ cdef inline double smaller(double a, double b) noexcept nogil:
 
 
 cdef inline double least_to_reach(double bound, double tolerance) noexcept nogil:
-    """Return the smallest weight that counts as reaching the bound."""
+    """Return the smallest weight that counts as reaching the bound.
+
+    The tolerance is relative to the bound, but absolute for bounds below 1.
+    """
     return bound - tolerance * larger(1.0, bound)
 
 
@@ -22,4 +25,5 @@ cdef inline bint at_least(double weight, double bound, double tolerance) noexcep
 
 
 cdef inline bint exceeds(double weight, double bound, double tolerance) noexcept nogil:
+    """Tell whether the weight is above the bound by more than the tolerance."""
     return not at_least(bound, weight, tolerance)

@@ -26,7 +26,8 @@ cdef class WorkerPool:
         if self.n_threads <= 1:
             work()
             return
-        # `n_idle` limits the threads that compute. Many more may exist, and wait.
+        # `n_idle` limits the threads that compute. A thread in `wait_for` does not
+        # count, so the pool allows many more; 64 is only a generous factor.
         self.pool = ThreadPoolExecutor(64 * self.n_threads)
         self.stop, self.futures = Event(), []
         self.n_idle.store(self.n_threads)
@@ -40,6 +41,7 @@ cdef class WorkerPool:
             self.pool.shutdown()
             futures, self.futures = self.futures, None
         for future in futures:
+            # Raise the original error, not the `Stopped` that it caused elsewhere.
             if not isinstance(future.exception(), Stopped):
                 future.result()
 

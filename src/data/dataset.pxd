@@ -8,7 +8,7 @@ from sklearn_c45._kernels.data.table cimport Table
 cdef enum Layout:
     BINS  # few values: a byte for each row, with the last code for unknown
     LIST  # the rows with known values, in order of value
-    SPARSE_LIST  # the rows that are not 0, in order of value; ranks have their signs
+    SPARSE_LIST  # as LIST, without the zeros; a rank has the sign of its value
 
 cdef enum:
     MAX_CODES = 256  # of a binned column; unknown needs one only if it occurs
@@ -33,6 +33,7 @@ cdef class Dataset:
     cdef readonly int32_t n_rows
     cdef readonly int32_t n_classes
     cdef const int32_t[::1] labels  # by row
+    # `rows` maps an id to its row, and `id_of_row` maps it back.
     cdef vector[int32_t] rows  # by id
     cdef vector[int32_t] id_of_row
     cdef vector[int32_t] class_starts  # the first id of each class, then n_rows

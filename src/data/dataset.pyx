@@ -29,6 +29,7 @@ cdef bint stays_sparse(const ColumnData* column, int32_t n_rows) noexcept nogil:
     if column.storage != SPARSE or column.n_stored > n_rows // MIN_ROWS_PER_STORED:
         return False
     for index in range(column.n_stored):
+        # Only NaN differs from itself.
         if values[index] != values[index]:
             return False
     return True
@@ -38,7 +39,7 @@ cdef bint stays_sparse(const ColumnData* column, int32_t n_rows) noexcept nogil:
 cdef class Dataset:
     """A table and its labels, with each column binned or sorted. Read-only once made.
 
-    ``n_categories``, ``declared`` and ``float32`` are the schema's arrays.
+    ``n_categories``, ``declared`` and ``float32`` give each column's `Feature` fields.
     """
 
     def __cinit__(
@@ -86,6 +87,8 @@ cdef class Dataset:
     cdef int _order_rows(self) except -1:
         """Give each row its id, by a counting sort of the labels."""
         cdef int32_t row, label
+        # Each class is counted in the next class's place, so that the running sums are
+        # the classes' first ids.
         self.class_starts.resize(self.n_classes + 1)
         for row in range(self.n_rows):
             if not 0 <= self.labels[row] < self.n_classes:
@@ -103,7 +106,11 @@ cdef class Dataset:
         return 0
 
     cdef int _reserve(self) except -1:
-        """Give each feature room for either layout. Unused pages cost no memory."""
+        """Give each feature room for a list and, unless it stays sparse, for codes.
+
+        The Encoder later chooses between the two. Memory pages that are never written
+        cost nothing.
+        """
         cdef int64_t n_entries = 0, n_codes = 0
         cdef Feature* feature
         cdef const ColumnData* column
@@ -139,6 +146,7 @@ cdef class Dataset:
             if feature.layout == BINS:
                 feature.position, feature.first_bin = self.n_binned, self.n_bins
                 self.n_binned += 1
+                # Each feature has a last bin for unknown values, even if none occurs.
                 self.n_bins += feature.values.size() + 1
                 self.bin_values.insert(
                     self.bin_values.end(), feature.values.begin(), feature.values.end()

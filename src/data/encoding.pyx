@@ -27,15 +27,17 @@ cdef inline uint64_t key_of(double value) noexcept nogil:
     cdef uint64_t bits
     value += 0.0  # turns -0.0 into 0.0
     memcpy(&bits, &value, 8)
-    # Flip all bits of a negative number, and only the sign of any other.
+    # Flip all bits of a negative number, and only the sign bit of any other. The signed
+    # shift by 63 gives all ones if the sign bit is set, and otherwise 0.
     bits ^= <uint64_t>(<int64_t>bits >> 63) | (<uint64_t>1 << 63)
-    # A NaN gets all bits set.
+    # Only NaN differs from itself. It gets all bits set, since -1 is all ones.
     return bits | -<uint64_t>(value != value)
 
 
 cdef inline double value_of(uint64_t key) noexcept nogil:
     """Undo `key_of`."""
     cdef double value
+    # A clear top bit marks a negative number, all of whose bits were flipped.
     key ^= <uint64_t>(<int64_t>~key >> 63) | (<uint64_t>1 << 63)
     memcpy(&value, &key, 8)
     return value
@@ -56,7 +58,8 @@ cdef int64_t max_bins(Dataset dataset, const Feature* feature) noexcept nogil:
         2 * <int64_t>dataset.n_rows if feature.n_categories >= 0
         else dataset.n_rows // 4
     )
-    # The cells of all histograms are numbered in 32 bits.
+    # The cells of all histograms are numbered in 32 bits, so the features share a
+    # budget of 2 ** 29 cells equally.
     n_cells = min(n_cells, (1 << 29) // <int64_t>dataset.features.size())
     return n_cells // dataset.n_classes
 
@@ -78,7 +81,7 @@ cdef class Encoder:
         self.dataset = dataset
 
     def encode(self, Py_ssize_t first, Py_ssize_t last):
-        """Encode the columns from first up to last."""
+        """Encode the columns from `first` up to, but not including, `last`."""
         cdef Py_ssize_t index, width
         cdef Feature* feature
         cdef const uint64_t* keys
@@ -103,9 +106,10 @@ cdef class Encoder:
     cdef Py_ssize_t _fill_tile(
         self, Py_ssize_t first, Py_ssize_t last
     ) except -1 nogil:
-        """Find the keys of the next column, and of those that share its cache lines.
+        """Write the keys of column `first`, and perhaps of the next few, to `tile`.
 
-        Returns the number of columns.
+        In a row-major table neighbouring columns share cache lines, so they are read
+        together, stopping before column `last`. Returns the number of columns read.
         """
         cdef const ColumnData* columns = &self.dataset.table.columns[first]
         cdef Py_ssize_t n_rows = self.dataset.n_rows, width = 1, index, start, row
@@ -113,7 +117,7 @@ cdef class Encoder:
         while (
             width < min(TILE_WIDTH, last - first)
             and column.storage == columns[width].storage != SPARSE
-            and not -8 <= column.stride <= 8  # A contiguous column is read alone.
+            and not -8 <= column.stride <= 8  # Up to 8 bytes is contiguous: read alone.
         ):
             width += 1
         self.tile.ensure_size(width * n_rows)
@@ -136,8 +140,13 @@ cdef class Encoder:
         return width
 
     cdef int _try_bins(self, Feature* feature, const uint64_t* keys) except -1 nogil:
-        """Give each row the code of its value; return False if there are too many."""
+        """Make the feature binned, or return False if it has too many values.
+
+        `keys` has a key for each row. A hash table first numbers the distinct keys as
+        they are met. `pairs` collects the known ones with their provisional codes.
+        """
         cdef uint64_t seen[MAX_CODES + 1]  # the keys, numbered from 1 as they are met
+        # The hash table. It holds positions in `seen`, with 0 for an empty place.
         cdef uint16_t number_of_hash[1 << HASH_BITS]
         cdef uint8_t final_code[MAX_CODES]
         cdef uint8_t* codes = feature.codes
@@ -145,11 +154,12 @@ cdef class Encoder:
         cdef int64_t limit = max_bins(self.dataset, feature)
         cdef uint64_t key, place
         memset(number_of_hash, 0, sizeof(number_of_hash))
-        seen[0] = 0  # the key of no value
+        seen[0] = 0  # No value has this key, so an empty place never matches.
         self.pairs.clear()
         for index in range(n_rows):
             key = keys[index]
-            # Fibonacci hashing, with linear probing.
+            # Fibonacci hashing: multiply by 2 ** 64 over the golden ratio, and keep the
+            # top bits. If another key has that place, try the next one.
             place = (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - HASH_BITS)
             while seen[number_of_hash[place]] != key:
                 if number_of_hash[place]:
@@ -157,12 +167,13 @@ cdef class Encoder:
                     continue
                 if n_codes == MAX_CODES:
                     return False
-                if key != UINT64_MAX:
+                if key != UINT64_MAX:  # The value is known.
                     if <int64_t>self.pairs.size() == limit:
                         return False
                     self.pairs.push_back(KeyedItem(key, n_codes))
                 n_codes += 1
                 number_of_hash[place], seen[n_codes] = n_codes, key
+            # Positions in `seen` start at 1, and codes at 0.
             codes[index] = number_of_hash[place] - 1
 
         # Renumber the codes in order of value, with unknown last.
@@ -172,6 +183,7 @@ cdef class Encoder:
         for index in range(<Py_ssize_t>self.pairs.size()):
             feature.values.push_back(value_of(self.pairs[index].first))
             if feature.n_categories >= 0:
+                # This is called only to raise if the value is not a category.
                 category_of(feature, self.pairs[index].first)
             final_code[self.pairs[index].second] = index
         for index in range(n_rows):
@@ -214,6 +226,10 @@ cdef class Encoder:
         """Sort each run of equal packed keys by the full keys, and mend `ends_run`.
 
         Returns whether any full keys are equal.
+
+        Packing drops a key's lowest bits, so different values may have tied. `keys` is
+        indexed by row. `ends_run[i]` is 1 if entry i is the last of its run of equal
+        keys, and otherwise 0.
         """
         cdef const int32_t* rows = self.dataset.rows.data()
         cdef Py_ssize_t start = 0, last, index
@@ -244,8 +260,9 @@ cdef class Encoder:
     ) except -1 nogil:
         """Write the ranks of a list in which some packed keys are equal.
 
-        Unless the packing was `exact`, the values themselves may all differ. No ranks
-        are then written. Returns whether any values tie.
+        `self.packed` must hold the sorted keys, with ids in their lowest `id_bits`.
+        `exact` says that packing lost no bits. If it lost some, the values may all
+        differ after all, and no ranks are written. Returns whether any values tie.
         """
         cdef uint64_t* ends_run = self.packed  # Flags overwrite the packed keys.
         cdef int32_t* ranks = feature.entries.ranks
@@ -269,7 +286,7 @@ cdef class Encoder:
         """List the rows that are not 0 by value. Each rank has its value's sign."""
         cdef const double* values = <const double*>column.data
         cdef int32_t index, rank = 0, id
-        cdef uint64_t key, previous = 0
+        cdef uint64_t key, previous = 0  # No value has the key 0.
         self.pairs.clear()
         for index in range(column.n_stored):
             if values[index] != 0:
@@ -280,7 +297,8 @@ cdef class Encoder:
         for index in range(feature.length):
             key = self.pairs[index].first
             if key != previous:
-                # Ranks rise with the value, and 0 is left for the unlisted zeros.
+                # Positive values get ranks from 1 up, and negative values ranks below
+                # 0. That leaves the rank 0 for the zeros, which are not listed.
                 rank = index + 1 if key > key_of(0.0) else index - feature.length
             feature.entries.ids[index] = self.pairs[index].second
             feature.entries.ranks[index] = rank

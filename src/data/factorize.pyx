@@ -17,11 +17,11 @@ from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 cdef enum:
-    HEAD_BYTES = 24  # Of a key, compared as three words without a branch.
-    RECENT_BITS = 10  # Of the size of the cache of objects' addresses.
+    HEAD_BYTES = 24  # A key's *head*: its first bytes, compared as three 8-byte words.
+    RECENT_BITS = 10  # log2 of the size of the cache of objects' addresses.
     N_SMALL_VALUES = 256  # Integers below this are looked up without hashing.
     POLL_MASK = 0xFFFFF  # Ctrl-C is checked about once in a million rows.
-    FIRST_TABLE_BITS = 9  # Of the size of a new Dictionary.
+    FIRST_TABLE_BITS = 9  # log2 of the number of slots in a new Dictionary.
     MAX_INLINE_TEXT = 12  # Bytes that Arrow keeps within a string view.
 
 cdef uint64_t HASH_MULTIPLIER = 0x9E3779B97F4A7C15ULL  # 2**64 over the golden ratio
@@ -34,6 +34,7 @@ cdef char[2 * HEAD_BYTES] HEAD_MASK
 memset(HEAD_MASK, 0xFF, HEAD_BYTES)
 
 
+# One distinct byte string. Its head is padded with zeros, and `digest` is its hash.
 cdef struct Key:
     uint64_t head[3]
     uint64_t digest
@@ -42,6 +43,7 @@ cdef struct Key:
 
 
 cdef inline uint64_t word_at(const char* data) noexcept nogil:
+    """Read 8 bytes as an integer, from an address that need not be aligned."""
     cdef uint64_t word
     memcpy(&word, data, 8)
     return word
@@ -55,8 +57,8 @@ cdef inline uint64_t mix(uint64_t digest, uint64_t word) noexcept nogil:
 # A hash table from byte strings to codes, with linear probing.
 cdef cppclass Dictionary:
     vector[Key] keys
-    vector[int32_t] slots
-    string text
+    vector[int32_t] slots  # A code, which is a position in `keys`, or -1 if free.
+    string text  # The bytes of all keys, one after another.
     int shift  # 64 - log2(slots), so that `digest >> shift` is a slot.
 
 
@@ -68,6 +70,7 @@ cdef int rehash(Dictionary* table, int bits) except -1 nogil:
     for code in range(table.keys.size()):
         slot = table.keys[code].digest >> table.shift
         while table.slots[slot] >= 0:
+            # Try the next slot. The size is a power of 2, so the mask wraps around.
             slot = (slot + 1) & (table.slots.size() - 1)
         table.slots[slot] = code
     return 0
@@ -84,6 +87,7 @@ cdef int32_t insert(
     table.slots[slot] = code
     # The table is kept at most a quarter full.
     if 4 * table.keys.size() > table.slots.size():
+        # 64 - shift is the present log2 of the number of slots.
         rehash(table, 64 - table.shift + 2)  # Four times the slots.
     return code
 
@@ -99,6 +103,7 @@ cdef inline int32_t code_of(
     cdef const char* head = data
     cdef int64_t position, head_length = min(length, <int64_t>HEAD_BYTES)
     cdef const char* mask = &HEAD_MASK[HEAD_BYTES - head_length]
+    # A whole head is always read, so near the buffer's end a padded copy is used.
     if buffer_end - data < HEAD_BYTES:
         memset(padded, 0, HEAD_BYTES)
         if length:
@@ -110,6 +115,7 @@ cdef inline int32_t code_of(
     cdef uint64_t third = word_at(head + 16) & word_at(mask + 16)
     cdef uint64_t digest = mix(mix(mix(length, first), second), third)
     if length > HEAD_BYTES:
+        # Hash the rest 8 bytes at a time. The last word may overlap the one before.
         for position in range(HEAD_BYTES, length - 8, 8):
             digest = mix(digest, word_at(data + position))
         digest = mix(digest, word_at(data + length - 8))
@@ -117,6 +123,7 @@ cdef inline int32_t code_of(
     cdef size_t slot = digest >> table.shift
     cdef Key* known
     while table.slots[slot] >= 0:
+        # The XORs below are all 0 only if the heads and the lengths are equal.
         known = &table.keys[table.slots[slot]]
         if (
             (known.head[0] ^ first) | (known.head[1] ^ second)
@@ -135,6 +142,7 @@ cdef inline int32_t code_of(
 
 
 cdef inline int poll(Py_ssize_t row) except -1 nogil:
+    """Check for Ctrl-C at the last of every POLL_MASK + 1 rows."""
     if row & POLL_MASK == POLL_MASK:
         with gil:
             PyErr_CheckSignals()
@@ -156,7 +164,9 @@ def factorize_fixed(values):
     cdef Dictionary table
     # Booleans and small integers, as class labels mostly are, need no hashing.
     cdef int32_t[N_SMALL_VALUES] small_code
+    # At widths other than 1 and 8, `word` keeps this value, so every row is hashed.
     cdef uint64_t word = N_SMALL_VALUES
+    # Setting every byte makes each code -1, which means not seen yet.
     memset(small_code, -1, sizeof(small_code))
     with nogil:
         rehash(&table, FIRST_TABLE_BITS)
@@ -209,6 +219,7 @@ cdef struct ArrowStream:
     void* private_data
 
 
+# One item of Arrow's string view layout. Long text lies at `start` in a data buffer.
 cdef struct TextView:
     int32_t length
     int32_t prefix  # Short text lies here and in the next two fields.
@@ -224,13 +235,17 @@ ctypedef fused offset_t:
 cdef inline bint is_null(const ArrowArray* chunk, int64_t item) noexcept nogil:
     """Tell whether an item's bit is clear in Arrow's validity bitmap, if any."""
     cdef const char* valid = chunk.buffers[0]
+    # The bitmap has 8 items to a byte, with the first in the lowest bit.
     return valid != NULL and not (valid[item >> 3] >> (item & 7)) & 1
 
 
 cdef int code_offsets(
     Dictionary* table, const ArrowArray* chunk, const offset_t* offsets, int32_t* out
 ) except -1 nogil:
-    """Write the codes of a chunk in Arrow's string or large string layout."""
+    """Write the codes of a chunk in Arrow's string or large string layout.
+
+    Item i is the text from `offsets[i]` to `offsets[i + 1]`, in Arrow's buffer 2.
+    """
     cdef const char* text = chunk.buffers[2]
     cdef const char* end = text + offsets[chunk.offset + chunk.length]
     cdef int64_t row, item
@@ -246,7 +261,11 @@ cdef int code_offsets(
 cdef int code_views(
     Dictionary* table, const ArrowArray* chunk, int32_t* out
 ) except -1 nogil:
-    """Write the codes of a chunk in Arrow's string view layout."""
+    """Write the codes of a chunk in Arrow's string view layout.
+
+    Arrow's buffers are the validity bitmap, the views, any number of data buffers from
+    position 2 on, and last the sizes of those data buffers.
+    """
     cdef const TextView* views = <const TextView*>chunk.buffers[1] + chunk.offset
     cdef const int64_t* sizes = <const int64_t*>chunk.buffers[chunk.n_buffers - 1]
     cdef const char* text
@@ -284,6 +303,7 @@ def factorize_arrow(column):
         raise ValueError("The Arrow column could not be read.")
     cdef bytes layout = schema.format
     schema.release(&schema)
+    # These are Arrow's string (32-bit offsets), large string (64-bit) and string view.
     if layout not in (b"u", b"U", b"vu"):
         raise TypeError(f"Expected Arrow text, got the format {layout!r}.")
 
@@ -341,7 +361,10 @@ cdef inline PyObject* object_at(Py_buffer* view, Py_ssize_t row) noexcept:
 
 
 cdef bint is_missing(value) except -1:
-    """Tell None, and whatever is not plainly equal to itself: NaN, NaT, pandas.NA."""
+    """Tell whether a value is None or, like NaN, NaT and pandas.NA, not itself.
+
+    Comparing pandas.NA gives NA, which has no truth value, hence the identity tests.
+    """
     if type(value) is str:
         return False
     differs = value != value
@@ -363,6 +386,7 @@ def factorize_objects(values):
     cdef Py_ssize_t row, slot
     for row in range(out.shape[0]):
         item = object_at(&objects.view, row)
+        # The top bits of the hashed address choose a place in the cache.
         slot = (<size_t>item * HASH_MULTIPLIER) >> (64 - RECENT_BITS)
         if recent[slot] != item:
             value = <object>item

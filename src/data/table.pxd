@@ -3,7 +3,7 @@ from libcpp.algorithm cimport lower_bound
 from libcpp.vector cimport vector
 
 cdef enum Storage:
-    UNREAD
+    UNREAD  # a column that is not needed, and has no data
     FLOAT64
     FLOAT32
     INT64
@@ -30,7 +30,10 @@ cdef class Table:
 
 
 cdef inline int64_t category_key(int32_t feature, int32_t category) noexcept nogil:
-    """Return a number for one category of one column, in order of column."""
+    """Return one number for a column and a category, which sorts by column first.
+
+    The column is in the high 32 bits, and the category in the low 32.
+    """
     return (<int64_t>feature << 32) + category
 
 

@@ -36,6 +36,7 @@ cdef class Table:
         self.owners = []
         for part in values if isinstance(values, list) else (values,):
             if part is None:
+                # The column has no data, stride or stored rows, and is not float32.
                 self.columns.push_back(ColumnData(NULL, 0, NULL, 0, UNREAD, False))
             elif part.shape[0] != n_rows:
                 raise ValueError(f"Expected {n_rows} rows, got {part.shape[0]}.")
@@ -58,6 +59,7 @@ cdef class Table:
         try:
             if storage == UNREAD or view.ndim > 2:
                 raise TypeError(f"Expected native floats, got {array.dtype}.")
+            # NULL and 0 are `rows` and `n_stored`, which only sparse columns use.
             column = ColumnData(
                 <const char*>view.buf, view.strides[0], NULL, 0,
                 storage, storage == FLOAT32,
@@ -84,6 +86,7 @@ cdef class Table:
         cdef ColumnData column
         self.owners += [data, rows]
         for index in range(starts.shape[0] - 1):
+            # The column starts empty: `data` and `rows` are NULL, and `n_stored` is 0.
             column = ColumnData(NULL, sizeof(double), NULL, 0, SPARSE, float32)
             if starts[index] < starts[index + 1]:
                 if starts[index] < 0 or starts[index + 1] > min(len(data), len(rows)):
@@ -91,6 +94,7 @@ cdef class Table:
                 column.data = <const char*>&data[starts[index]]
                 column.rows = &rows[starts[index]]
                 column.n_stored = starts[index + 1] - starts[index]
+            # Rows must ascend from 0, because `value_at` finds them by binary search.
             previous = -1
             for position in range(column.n_stored):
                 if not previous < column.rows[position] < self.n_rows:

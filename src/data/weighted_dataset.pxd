@@ -14,7 +14,7 @@ cdef class WeightedDataset:
     cdef readonly object units  # by row, or None if all are 1
     cdef const double* row_units
     cdef readonly double least_unit, greatest_unit
-    cdef readonly double n_independent  # cases: the sum of the weights over their units
+    cdef readonly double n_independent  # the sum of weight / unit over the rows
     cdef vector[uint8_t] takes_part  # by id: the row has positive weight
     cdef vector[uint8_t] has_bin  # by bin: a row of positive weight is in it
     cdef vector[int32_t] n_present  # for each feature: the categories that have cases
@@ -38,7 +38,10 @@ cdef inline double unit_of(WeightedDataset data, int32_t row) noexcept nogil:
 cdef inline int32_t counted_categories(
     WeightedDataset data, size_t feature, bint present_only
 ) noexcept nogil:
-    """Return a feature's categories, or those that have cases; -1 if it is numeric."""
+    """Return a feature's number of categories, or -1 if it is numeric.
+
+    With `present_only`, declared categories that have no cases are left out.
+    """
     if present_only and data.n_categories[feature] >= 0:
         return data.n_present[feature]
     return data.n_categories[feature]

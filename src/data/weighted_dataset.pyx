@@ -50,6 +50,7 @@ cdef class WeightedDataset:
             self._measure_units()
             self.has_bin.resize(dataset.n_bins)
             self.n_present.resize(dataset.features.size())
+            # -1 marks a numeric feature; `_find_categories` sets the others.
             self.n_categories.resize(dataset.features.size(), -1)
             for index in range(<int32_t>dataset.features.size()):
                 if dataset.features[index].layout == BINS:
@@ -104,6 +105,7 @@ cdef class WeightedDataset:
             weight, unit = weight_of(self, row), self.row_units[row]
             self.least_unit = smaller(self.least_unit, unit if weight else INFINITY)
             self.greatest_unit = larger(self.greatest_unit, unit if weight else 0.0)
+            # DBL_MIN keeps a row of weight 0 and unit 0 from giving NaN.
             self.n_independent += weight / larger(unit, DBL_MIN)
 
     cdef void _find_bins(self, const Feature* feature) noexcept nogil:
@@ -117,17 +119,23 @@ cdef class WeightedDataset:
             memset(has_bin, True, feature.values.size())
             return
         for code in range(<int>feature.values.size()):
+            # Look for the first row that has this code and some weight.
             found = <const uint8_t*>memchr(codes, code, end - codes)
             while found != NULL and self.row_weights[found - codes] == 0:
                 found = <const uint8_t*>memchr(found + 1, code, end - found - 1)
             has_bin[code] = found != NULL
 
     cdef int _find_categories(self, int32_t index) except -1 nogil:
-        """Count a feature's categories that have cases, and note the absent ones."""
+        """Count a feature's categories that have cases, and note the absent ones.
+
+        For a binned feature, `_find_bins` must have run.
+        """
         cdef const Feature* feature = &self.dataset.features[index]
         cdef vector[uint8_t] present
         cdef int32_t position, category
         present.resize(feature.n_categories)
+        # Only one of these two loops has work: a binned feature has no entries, and a
+        # sorted list has no bin values.
         for position in range(<int32_t>feature.values.size()):
             category = <int32_t>feature.values[position]
             present[category] = self.has_bin[feature.first_bin + position]

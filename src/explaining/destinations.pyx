@@ -27,6 +27,8 @@ def destinations(
     is first. Rows are taken from ``first`` on, until ``max_leaves`` is reached.
     """
     tree.check_table(table)
+    # `starts[0]` holds each row's start in `ends`, which lists the leaves reached, and
+    # `starts[1]` its start in `unknown`, which lists the columns.
     cdef int64_t[:, ::1] starts = np.zeros((2, table.n_rows - first + 1), np.int64)
     cdef vector[PathNode] path, ends
     cdef vector[int32_t] unknown
@@ -47,6 +49,7 @@ def destinations(
                     ends.push_back(reached)
                     continue
                 column = &table.columns[node.feature]
+                # False is `float32`: precision cannot make a value unknown.
                 if branch_of(tree, node, value_at(column, row), False) == ALL_BRANCHES:
                     unknown.push_back(node.feature)
             sort(ends.begin() + starts[0, count], ends.end(), is_heavier)
@@ -77,7 +80,7 @@ def shares_reaching(Tree tree not None, Table table not None, int32_t node):
     cdef PathNode reached
     cdef int64_t work = 0
     cdef Py_ssize_t row
-    if node == 0:
+    if node == 0:  # All of every row reaches the root.
         return np.ones(table.n_rows)
     with nogil:
         for row in range(table.n_rows):

@@ -18,6 +18,7 @@ constexpr int MAX_POINTS = 16;  // in one pass, which bounds the memory of a fra
 // Keeps a factor from 0, so that it can be divided out of a product again.
 constexpr double MIN_FACTOR = 1e-100;
 
+// One number for each row of the block.
 struct alignas(64) Lanes {
     double of[N_LANES];
 };
@@ -43,6 +44,8 @@ struct Channel {
     bool starts;  // no earlier branch of the test has the class
 };
 
+// The state of the open branch at one depth. A branch is open while the pass is below
+// it.
 struct Frame {
     Lanes reach;  // as `cover`, for a row whose value in the column is given
     Lanes slope;
@@ -54,7 +57,7 @@ struct Pass {
     const Branch *branches, *stop;
     const Channel* channels;
     const int32_t* taken;  // tests × lanes: a branch's position, or negative for all
-    const double *points, *weights;
+    const double *points, *weights;  // of the quadrature
     int32_t n_points;
     Frame* frames;
     Lanes *products, *inverses;  // depth × points
@@ -63,7 +66,8 @@ struct Pass {
     size_t n_labels;
 };
 
-// Unrolled early, these loops would not be vectorised.
+// Repeats a statement for each `lane`. The pragma keeps the compiler from unrolling the
+// loop completely, after which it would not be vectorised.
 #define C45_EACH_LANE _Pragma("GCC unroll 4") for (int lane = 0; lane < N_LANES; ++lane)
 
 inline void add_multiple(Lanes& __restrict sum, const Lanes& __restrict term, double by) {
@@ -75,10 +79,13 @@ inline void add_product(Lanes& __restrict sum, const Lanes& a, const Lanes& b) {
 }
 
 // Finds a branch's reach and slope from those of the last branch on the same column.
+// That branch's frame is `before`. `taken` has each lane's branch at this test.
 inline void set_reach(const int32_t* taken, const Branch branch,
                       const Frame& __restrict before, Frame& __restrict frame) {
     const double cover_before = before.branch->cover;
     C45_EACH_LANE {
+        // Each is 0 or 1. A row of unknown value (negative `taken`) passes in the
+        // branch's share; any other passes wholly or not at all.
         const double shared = taken[lane] < 0, chosen = taken[lane] == branch.position;
         const double reach = before.reach.of[lane] * (shared * branch.share + chosen);
         frame.reach.of[lane] = reach;
@@ -86,7 +93,8 @@ inline void set_reach(const int32_t* taken, const Branch branch,
     }
 }
 
-// A leaf needs no division: its own factor cancels in its integral.
+// As multiply_at_test, but adds this point's term, product / (f·f'), to `integral`. The
+// leaf's own factor f cancels in that term, so no division is needed.
 inline void multiply_at_leaf(double base, double point, const Lanes& reach,
                              const Lanes& above, const Lanes& inverse_before,
                              Lanes& __restrict product, Lanes& __restrict integral) {
@@ -97,7 +105,9 @@ inline void multiply_at_leaf(double base, double point, const Lanes& reach,
     }
 }
 
-// Replaces the column's earlier factor in the product by its new one.
+// At one quadrature point, replaces the column's earlier factor f' in the product by
+// its new one, f = base + point·reach. `above` is the product at the parent, and
+// `inverse_before` is 1 / f'. Writes the new product, and 1 / f to `inverse`.
 inline void multiply_at_test(double base, double point, const Lanes& reach,
                              const Lanes& above, const Lanes& inverse_before,
                              Lanes& __restrict product, Lanes& __restrict inverse) {
@@ -112,7 +122,8 @@ inline void multiply(Lanes& __restrict product, const Lanes& factor) {
     C45_EACH_LANE product.of[lane] *= factor.of[lane];
 }
 
-// Adds a multiple of a branch's terms to its test's sums, or starts them.
+// Adds `by` times a branch's terms to its test's sums, at each point. If `starts`, the
+// sums hold nothing valid yet, and are overwritten instead.
 inline void pass_up(Lanes* __restrict sums, const Lanes* __restrict terms, size_t n_points,
                     double by, bool starts) {
     if (starts)
@@ -122,10 +133,12 @@ inline void pass_up(Lanes* __restrict sums, const Lanes* __restrict terms, size_
         for (size_t i = 0; i < n_points; ++i) add_multiple(sums[i], terms[i], by);
 }
 
+// Returns the sums, one for each point, of the branch's channel at this position.
 inline Lanes* sums_of(const Pass& pass, const Branch& branch, size_t channel) {
     return pass.sums + (branch.first_sum + channel) * pass.n_points;
 }
 
+// Returns the Shapley values of the branch's column for the channel's class.
 inline Lanes& value_of(const Pass& pass, const Branch& branch, const Channel& channel) {
     return pass.values[branch.slot * pass.n_labels + channel.label];
 }
@@ -141,6 +154,7 @@ inline void open_branch(const Pass& pass, const Branch& branch) {
     Lanes* const products = pass.products + branch.depth * n;
     const Lanes* const above = products - n;
     const Lanes* const before = pass.inverses + branch.previous * n;
+    // The part of the factor at point i that is the same for all rows.
     const auto base = [&](size_t i) {
         return (1 - pass.points[i]) * branch.cover + MIN_FACTOR;
     };
@@ -172,12 +186,15 @@ inline void close_branch(const Pass& pass, int32_t depth) {
     const Branch &branch = *frame.branch, &parent = *pass.frames[depth - 1].branch;
     Lanes* const inverses = pass.inverses + depth * n;
     const Lanes* const before = pass.inverses + branch.previous * n;
+    // This turns 1 / f into 1 / (f·f').
     for (size_t i = 0; i < n; ++i) multiply(inverses[i], before[i]);
     for (size_t index = 0; index < branch.n_channels; ++index) {
         const Channel channel = pass.channels[branch.first_channel + index];
         const Lanes* const sums = sums_of(pass, branch, index);
         Lanes integral{};
         for (size_t i = 0; i < n; ++i) add_product(integral, sums[i], inverses[i]);
+        // The multiple is 1, because the sums already include the leaves'
+        // probabilities.
         pass_up(sums_of(pass, parent, channel.in_parent), sums, n, 1, channel.starts);
         add_product(value_of(pass, branch, channel), integral, frame.slope);
     }
@@ -185,6 +202,8 @@ inline void close_branch(const Pass& pass, int32_t depth) {
 
 // Opens and closes every branch, depth first.
 inline void run_portable(const Pass pass) {
+    // Depth 0 is the root, where every factor is 1. The products start as the
+    // quadrature's weights, so that a plain sum over the points is the integral.
     pass.frames[0].branch = pass.branches;
     C45_EACH_LANE pass.frames[0].reach.of[lane] = 1;
     for (int32_t i = 0; i < pass.n_points; ++i) {
@@ -201,6 +220,8 @@ inline void run_portable(const Pass pass) {
 }
 
 #ifdef C45_X86
+// `flatten` inlines the whole pass, so that all of it is compiled for these
+// instructions.
 C45_AVX2 __attribute__((flatten)) inline void run_avx2(const Pass pass) {
     run_portable(pass);
 }
@@ -210,7 +231,7 @@ C45_AVX512 __attribute__((flatten)) inline void run_avx512(const Pass pass) {
 }
 #endif
 
-// The level is as in simd.h. On a tree of 100,000 rows, AVX2 is 1.9 times as fast as the
+// Level 1 is AVX2, 2 AVX-512. On a tree of 100,000 rows, AVX2 is 1.9 times as fast as the
 // portable code, and AVX-512 2.7 times.
 inline void run_pass(const Pass& pass, int level) {
 #ifdef C45_X86

@@ -17,7 +17,10 @@ from sklearn_c45._kernels.growing.grow import stop_reason
 
 
 cdef Tree tests_of(Splitter splitter, const NodeCases* cases):
-    """Return a tree without branches, whose node j holds the test of column j."""
+    """Return a Tree used as a plain list: its node j holds the test of column j.
+
+    The nodes have no children. A column for which the splitter has no split is a leaf.
+    """
     cdef WeightedDataset data = splitter.data
     cdef Tree tests = Tree.__new__(Tree)
     cdef vector[Gap] gaps
@@ -36,7 +39,7 @@ cdef Tree tests_of(Splitter splitter, const NodeCases* cases):
 
 
 def score_columns(WeightedDataset data not None, weights, int depth, Settings settings):
-    """Return the NodeScores of a node at this depth, which the stub describes.
+    """Return the NodeScores, described in scores.pyi, of a node at this depth.
 
     `weights` gives the weight with which each row of `data` reaches the node.
     """
@@ -47,11 +50,12 @@ def score_columns(WeightedDataset data not None, weights, int depth, Settings se
     cdef Split split, winner
     cdef bint is_split = False
     cdef size_t index
-    winner.feature = -1
+    winner.feature = -1  # No column has won yet.
     if weights.any():
         at_node = WeightedDataset(data.dataset, weights)
         with nogil:
             partitioner.make_root(at_node, &cases)
+            # 0 is the random seed.
             is_split = splitter.choose(&cases, 0, &winner)
     column_splits = {}
     for split in splitter.column_splits:
@@ -62,6 +66,7 @@ def score_columns(WeightedDataset data not None, weights, int depth, Settings se
             "is_valid": split.is_valid,
             "is_eligible": is_eligible(splitter, &split),
         }
+    # A column that varies at the node has either a sorted list or a histogram.
     varying = {cases.lists[index].feature for index in range(cases.lists.size())}
     for index in range(cases.histograms.size()):
         varying.add(cases.histograms[index].feature)

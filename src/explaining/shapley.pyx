@@ -46,7 +46,8 @@ from sklearn_c45._kernels.basics.simd import LEVELS
 from sklearn_c45._utils.threads import run_jobs
 
 cdef enum:
-    # Rows × branches, some milliseconds. Threads notice Ctrl-C only between jobs.
+    # A job's size in rows × branches. It takes some milliseconds, so Ctrl-C acts
+    # promptly.
     WORK_PER_JOB = 1 << 20
 
 # A tree laid out for passes.
@@ -132,13 +133,18 @@ cdef class Explainer:
     cdef readonly object base_values
     cdef vector[TreeLayout] layouts
     cdef vector[int32_t] features  # those tested, by slot
-    cdef vector[int32_t] slots  # by feature
+    cdef vector[int32_t] slots  # by feature, with -1 if no tree tests it
     cdef int32_t n_classes  # also the label of the smoothing's channel
     cdef int32_t left_out  # the class that has no channel, or -1
     cdef Py_ssize_t n_branches
 
     def __cinit__(self, trees, weights=None, bint sums_to_one=True):
-        """Lay out each tree, choose its quadrature, and find the base values."""
+        """Lay out each tree, choose its quadrature, and find the base values.
+
+        `sums_to_one` says that the values are probabilities, so that one class can be
+        left out and found from the others. The base values are the mean output over the
+        training cases.
+        """
         self.trees = tuple(trees)
         cdef Tree first = self.trees[0], tree
         cdef TreeLayout* layout
@@ -159,6 +165,7 @@ cdef class Explainer:
             with nogil:
                 add_mean(tree, weight, &base_values[0])
                 self._lay_out(tree, layout)
+            # Half as many points as columns, rounded up, and at least one.
             points, point_weights = _quadrature((layout.n_columns + 1) // 2 or 1)
             layout.points = points.tolist()
             layout.weights = (weight * point_weights).tolist()
@@ -167,12 +174,17 @@ cdef class Explainer:
     cdef int _list_channels(
         self, Tree tree, vector[Branch]& by_node, vector[Channel]& channels
     ) except -1 nogil:
-        """Give each leaf its classes, and each test the union of its children's."""
+        """Give each leaf its classes, and each test the union of its children's.
+
+        `by_node[i]` is the branch that leads to node i. Nodes are visited last to
+        first, so that children come before their parent.
+        """
         cdef vector[int32_t] places  # by label: its channel at the current test, or -1
         cdef const Node* node
         cdef Branch* branch
         cdef int32_t index, label
         cdef size_t position, stop
+        # There is a place for each class, and one for the smoothing.
         places.assign(self.n_classes + 1, -1)
         for index in reversed(range(<int32_t>tree.nodes.size())):
             node, branch = &tree.nodes[index], &by_node[index]
@@ -180,7 +192,8 @@ cdef class Explainer:
             if node.kind == LEAF:
                 self._add_leaf_channels(tree, index, channels)
             else:
-                # The children came last to first, as in a pass, and so form one range.
+                # The children were visited last to first, so their channels form one
+                # range. A pass visits them in that order too, which `starts` relies on.
                 position = by_node[node.first_child + node.n_children - 1].first_channel
                 stop = by_node[node.first_child].first_channel
                 stop += by_node[node.first_child].n_channels
@@ -189,6 +202,8 @@ cdef class Explainer:
                     channels[position].starts = places[label] < 0
                     if places[label] < 0:
                         places[label] = channels.size() - branch.first_channel
+                        # A test's channel has no probability. Its `in_parent` and
+                        # `starts` are set when its own parent is visited.
                         channels.push_back(Channel(0.0, label, 0, False))
                     channels[position].in_parent = places[label]
                     position += 1
@@ -229,9 +244,11 @@ cdef class Explainer:
     cdef int _lay_out(self, Tree tree, TreeLayout* layout) except -1 nogil:
         """List the branches depth first, without those that have no channel."""
         cdef vector[Branch] by_node
+        # `waiting` is a stack of nodes to visit; `path` has the current one's
+        # ancestors.
         cdef vector[int32_t] waiting, path
-        cdef vector[int32_t] last_depth  # on the path, by slot
-        cdef vector[size_t] n_columns  # by depth
+        cdef vector[int32_t] last_depth  # by slot: its last branch's depth, or 0
+        cdef vector[size_t] n_columns  # by depth: the distinct columns on the path
         cdef const Node* node
         cdef Branch* branch
         cdef Branch* child
@@ -252,7 +269,7 @@ cdef class Explainer:
                 last_depth[by_node[path.back()].slot] = by_node[path.back()].previous
                 path.pop_back()
                 n_columns.pop_back()
-            if index:
+            if index:  # The root has no test above it.
                 branch.previous = last_depth[branch.slot]
                 branch.cover = by_node[path[branch.previous]].cover * branch.share
                 last_depth[branch.slot] = branch.depth
@@ -278,12 +295,16 @@ cdef class Explainer:
         return 0
 
     def shap_values(self, Table table not None, Py_ssize_t n_threads=1, level=None):
-        """Return an array of rows × columns × classes; ``level`` is one of LEVELS."""
+        """Return an array of rows × columns × classes.
+
+        ``level`` names the vector instructions, from LEVELS. None means the best.
+        """
         cdef Tree tree
         for tree in self.trees:
             tree.check_table(table)
         number = len(LEVELS) - 1 if level is None else LEVELS.index(level)
         result = np.zeros((table.n_rows, self.slots.size(), self.n_classes))
+        # A job has about WORK_PER_JOB work, in one or more whole vectors of rows.
         step = N_LANES * (1 + WORK_PER_JOB // (N_LANES * self.n_branches))
         starts = range(0, table.n_rows, step)
         run_jobs(
@@ -347,6 +368,8 @@ cdef class Explainer:
                 workspace.inputs[self.slots[test.feature]].of,
                 table.columns[test.feature].float32, &workspace.taken[index * N_LANES],
             )
+        # NULL, NULL and 0 are the points, their weights and their number, which the
+        # loop sets. The last field counts the labels: the classes and the smoothing.
         cdef Pass one_pass = Pass(
             layout.branches.data(), layout.branches.data() + layout.branches.size(),
             layout.channels.data(), workspace.taken.data(), NULL, NULL, 0,
@@ -367,7 +390,10 @@ cdef class Explainer:
         return 0
 
     cdef void _share_smoothing(self, Tree tree, Lanes* values) noexcept nogil:
-        """Move the smoothing's values to the classes of the root, which receive it."""
+        """Add the smoothing's Shapley values to each class of the root; clear them.
+
+        For each slot, `values` has an entry for each class and then the smoothing's.
+        """
         cdef const ClassWeight* classes = tree.class_weights.data()
         cdef Lanes* smoothing
         cdef int32_t index
@@ -383,7 +409,12 @@ cdef class Explainer:
     cdef void _store(
         self, const Lanes* values, int n_rows, double* rows
     ) noexcept nogil:
-        """Copy values from lanes to rows, and fill in the class that was left out."""
+        """Copy values from lanes to rows, and fill in the class that was left out.
+
+        `rows` points into the result, of rows × columns × classes. For each slot,
+        `values` has an entry for each class and then the smoothing's. A column's values
+        sum to 0 over the classes, which gives the one that was left out.
+        """
         cdef double* classes
         cdef double rest
         cdef size_t slot

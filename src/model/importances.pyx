@@ -58,6 +58,7 @@ def feature_importances(Tree tree not None, bint gini):
 
 def information_gained(Tree tree not None):
     """Return the bits that all the tests gain, and those left at the leaves."""
+    # Each False below is the argument `gini`, so impurity is entropy.
     cdef double at_leaves = 0.0
     cdef Node node
     for node in tree.nodes:
@@ -67,10 +68,13 @@ def information_gained(Tree tree not None):
 
 
 def information_beyond_chance(Tree tree not None, double unit):
-    """Return the bits that the tests gain beyond what the best on noise would.
+    """Return the bits that the tests gain beyond what they would on pure noise.
 
-    From each gain are taken the bits that name a column and a row, and twice the mean
-    gain on noise. ``unit`` is the weight of an independent case.
+    Each test's gain is reduced, though not below 0, by a cost in two parts. One is the
+    bits needed to name a column and a row, which allows for choosing the best of many
+    tests. The other is twice the mean gain of one test on noise, a mean that the
+    chi-squared approximation puts at degrees of freedom / (2 ln 2). ``unit`` is the
+    weight of an independent case.
     """
     cdef double naming_bits = log2(tree.n_features * larger(tree.nodes[0].weight, 1.0))
     cdef double total = 0.0, degrees_of_freedom, cost
@@ -78,7 +82,8 @@ def information_beyond_chance(Tree tree not None, double unit):
     for node in tree.nodes:
         degrees_of_freedom = (node.n_children - 1.0) * (node.n_class_weights - 1)
         cost = unit * (naming_bits + degrees_of_freedom / M_LN2)
-        # No test gains more than a bit a case for each class but one.
+        # With k classes, a test gains at most k - 1 bits for each unit of weight. If
+        # even that is within the cost, the gain need not be computed.
         if node.kind != LEAF and node.weight * (node.n_class_weights - 1) > cost:
-            total += larger(gain_at(tree, &node, False) - cost, 0.0)
+            total += larger(gain_at(tree, &node, False) - cost, 0.0)  # not Gini
     return total

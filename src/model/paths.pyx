@@ -21,7 +21,7 @@ cdef int find_path(
     cdef int32_t branch, child
     cdef double weight
     path.clear()
-    path.push_back(PathNode(1.0, 0))
+    path.push_back(PathNode(1.0, 0))  # The whole row starts at the root.
     while done < path.size():
         reached = path[done]
         done += 1

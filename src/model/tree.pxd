@@ -83,17 +83,24 @@ cdef inline void make_leaf(Node* node) noexcept nogil:
 
 cdef inline int32_t other_branch(const Node* node) noexcept nogil:
     """Return the branch for unlisted categories. The node must have one."""
+    # It is the last branch, or the one before the branch for missing values.
     return node.n_children - 1 - node.has_missing
 
 
 cdef inline int32_t branch_of(
     Tree tree, const Node* node, double value, bint float32
 ) noexcept nogil:
-    """Return the branch that a value takes at a test, or ALL_BRANCHES."""
+    """Return the branch that a value takes at a test, or ALL_BRANCHES.
+
+    `float32` says that the value's column is compared in single precision. A category
+    counts as unknown if it is unlisted and either the test has no other branch or the
+    category is in `absent_keys`.
+    """
     cdef const CategoryBranch* listed
     cdef int32_t count, half
     if value == value:  # not NaN
         if node.kind == THRESHOLD:
+            # The comparison's result is the branch: 0 if false, and 1 if true.
             if float32 or node.float32:
                 return <float>value > <float>node.threshold
             return value > node.threshold
@@ -101,7 +108,9 @@ cdef inline int32_t branch_of(
             return 0
         listed = &tree.categories[node.first_category]
         count = node.n_categories
-        while count > 1:  # a binary search
+        # A binary search for the last listed category that is at most the value.
+        # Multiplying by the comparison, 0 or 1, avoids a jump.
+        while count > 1:
             half = count >> 1
             listed += half * (listed[half].category <= value)
             count -= half
@@ -118,7 +127,12 @@ cdef inline int32_t branch_of(
 cdef inline int match_nodes(
     Tree part, Tree whole, int32_t root, vector[int32_t]& matches
 ) except -1 nogil:
-    """Find each node's position in the tree that `part` was cut from, at this root."""
+    """Set `matches[i]` to the position in `whole` of node i of `part`.
+
+    `part` must be the subtree of `whole` at `root`, perhaps with tests cut to leaves.
+    It must be in breadth-first order, so that children are appended at their own
+    positions.
+    """
     cdef size_t index
     cdef int32_t branch
     matches.assign(1, root)
@@ -150,6 +164,7 @@ cdef inline double errors_of(Tree tree, const Node* node) noexcept nogil:
     cdef double errors = 0.0
     cdef int32_t index
     classes += node.first_class_weight
+    # An empty leaf holds its parent's class weights, but has no errors.
     if node.weight > 0:
         for index in range(node.n_class_weights):
             errors += classes[index].weight * (classes[index].label != node.label)

@@ -141,9 +141,13 @@ cdef class Tree:
         return tree
 
     cdef Tree ordered(self, const uint8_t* cut, int32_t root=0):
-        """Return the reachable nodes in breadth-first order; cut ones become leaves."""
+        """Return a copy of the subtree at `root`, in breadth-first order.
+
+        `cut` has a flag for each node, and flagged nodes become leaves. If it is NULL,
+        nothing is cut.
+        """
         cdef Tree tree = self.blank()
-        cdef vector[int32_t] sources
+        cdef vector[int32_t] sources  # each new node's position in this tree
         cdef size_t done = 0
         cdef int32_t child
         cdef Node node
@@ -176,6 +180,7 @@ cdef class Tree:
                 )
                 tree.nodes.push_back(node)
                 done += 1
+            # Give memory back if less than half of what was reserved is used.
             if 2 * tree.nodes.size() < tree.nodes.capacity():
                 tree.nodes.shrink_to_fit()
                 tree.class_weights.shrink_to_fit()
@@ -186,8 +191,10 @@ cdef class Tree:
     cdef int graft(self, int32_t index, Tree part) except -1:
         """Put a tree's root in a node's place, and append its other nodes in order.
 
-        Neither may have values set yet.
+        Neither tree may have values set yet. The nodes are then out of breadth-first
+        order, which `ordered` restores.
         """
+        # The part's root is not appended, so its node 1 lands at the present end.
         cdef int32_t offset = self.nodes.size() - 1
         cdef size_t position
         cdef Node node
@@ -235,9 +242,10 @@ cdef class Tree:
         return tree
 
     def with_values(self, values, Py_ssize_t n_values=0, Py_ssize_t first=0):
-        """Return a copy whose nodes output the rows of a matrix.
+        """Return a copy whose nodes output the rows of the matrix `values`.
 
-        They may be part of a longer value, of which they fill the places from `first`.
+        Each output has length `n_values`, where 0 means the matrix's width. A row fills
+        the places from `first` on, and the other places are 0. Smoothing is removed.
         """
         n_nodes, width = np.shape(values)
         n_values = n_values or width
@@ -284,7 +292,7 @@ cdef class Tree:
     def absent(self, int32_t feature):
         """Return the codes of a column's categories that count as unknown.
 
-        These were inferred from rows that this tree was not grown on.
+        They were not declared, and no row that this tree was grown on has them.
         """
         keys = self._absent()
         first, last = np.searchsorted(
@@ -347,6 +355,7 @@ cdef class Tree:
 
     def _make_parent(self):
         nodes = np.arange(self.node_count, dtype=np.intp)
+        # In breadth-first order, the root is followed by each node's children in turn.
         return np.append(-1, np.repeat(nodes, self.n_children))
 
     def _make_depth(self):
@@ -371,6 +380,7 @@ cdef class Tree:
 
     @property
     def max_depth(self):
+        # In breadth-first order, no node is deeper than the last.
         return int(self.depth[self.nodes.size() - 1])
 
     @property

@@ -39,7 +39,9 @@ cdef enum:
     FEW_TREES = 4  # with more trees, strided columns are copied
     ROWS_FOR_A_THREAD = 16384  # rows × trees; less work does not repay a thread
 
-# Of the trees' total weight: no row is decided before half has been added.
+# A row is *decided* once the remaining trees cannot change its class. These shares of
+# the trees' total weight say when to look for such rows: first when less than half
+# remains, and then at intervals.
 cdef double WEIGHT_AT_FIRST_CHECK = 0.5
 cdef double WEIGHT_BETWEEN_CHECKS = 0.08
 cdef double ROUNDING_SLACK = 1e-8  # added to the lead that decides a row
@@ -56,6 +58,9 @@ cdef void drop_decided(
     """Keep active only the rows whose leading class may yet be overtaken.
 
     For a forest of 50 trees, `predict` is thus 1.3 times as fast as `predict_proba`.
+
+    `block` holds the sums so far. A row is dropped if its highest sum exceeds its
+    second highest by more than `safe_lead`.
     """
     cdef Py_ssize_t index, label, row, n_kept = 0
     cdef double first, second, probability
@@ -65,6 +70,7 @@ cdef void drop_decided(
             probability = block[row * n_classes + label]
             second = larger(second, smaller(first, probability))
             first = larger(first, probability)
+        # To avoid a jump, the row is always written, but counted only if it is kept.
         traversal.active[n_kept] = row
         n_kept += first - second <= safe_lead
     traversal.n_active = n_kept
@@ -80,6 +86,7 @@ cdef inline int32_t sole_class(Tree tree, Py_ssize_t index) noexcept nogil:
 
 cdef inline bint is_plain_binary(Tree tree, const Node* node) noexcept nogil:
     """Tell whether a test sends every category but one to its second branch."""
+    # The two searches agree if the column has no categories that count as unknown.
     return node.kind == BINARY and node.has_other and lower_bound(
         tree.absent_keys.begin(), tree.absent_keys.end(), category_key(node.feature, 0)
     ) == lower_bound(
@@ -158,6 +165,7 @@ cdef class Predictor:
             for member in self.members:
                 self._lay_out(<Tree>member.tree, member.weight, slots, is_float32)
         cdef Py_ssize_t width = self.n_values + self.features.size()
+        # Adding 1 gives a block at least one row, however wide the rows are.
         self.block_rows = min(ROWS_FOR_MANY_TREES, 1 + MAX_BLOCK_VALUES // width)
         if len(self.trees) == 1:
             self.block_rows = min(
@@ -171,12 +179,15 @@ cdef class Predictor:
         """Append a tree's packed nodes and values.
 
         `is_float32`, unless NULL, marks the slots that will come in single precision.
+
+        `weight` is the tree's weight, and `slots` gives the slot of each tested column.
         """
         cdef Node node
         cdef PackedNode packed
         cdef size_t index
         for index in range(tree.nodes.size()):
             node = tree.nodes[index]
+            # Start as a leaf: no pivot, slot 0, not by category, and no first child.
             packed = PackedNode(NAN, 0, False, 0)
             if node.kind != LEAF:
                 packed.slot, packed.first_child = slots[node.feature], node.first_child
@@ -251,7 +262,7 @@ cdef class Predictor:
     def predict_proba(self, Table table not None, Py_ssize_t n_threads=1):
         """Return the probability of each class for each row."""
         result = np.zeros((table.n_rows, self.n_values))
-        # A sum of shares can round to just above 1.
+        # 1.0 is the ceiling, because a sum of shares can round to just above 1.
         return self._run(partial(_fill_values, 1.0), table, result, n_threads)
 
     def predict_values(self, Table table not None, Py_ssize_t n_threads=1):
@@ -278,16 +289,19 @@ cdef class Predictor:
         return self._run(_fill_sole_leaves, table, result, n_threads)
 
     cdef Traversal _traversal_of(self, Table table):
+        """Return new scratch space for one thread to send this table's rows down."""
         return new_traversal(table, &self.features, self.members.size() > FEW_TREES)
 
     cdef inline int _start(
         self, Traversal traversal, const WeightedTree* member
     ) except -1 nogil:
+        """Call `Traversal.start` for one of the trees."""
         return traversal.start(<Tree>member.tree, &self.packed_nodes[member.first_node])
 
     cdef inline Py_ssize_t _advance(
         self, Traversal traversal, const WeightedTree* member
     ) except -1 nogil:
+        """Call `Traversal.advance` for one tree, and return the number of arrivals."""
         return traversal.advance(
             <Tree>member.tree, &self.packed_nodes[member.first_node]
         )
@@ -301,7 +315,7 @@ cdef class Predictor:
         cdef Py_ssize_t label
         if self.dense.empty():
             label = self.sole_classes[member.first_node + arrival.node]
-            if label >= 0:
+            if label >= 0:  # The leaf gives probability 1 to this class.
                 probabilities[label] += member.weight * arrival.weight
                 return
             add_value(
@@ -318,7 +332,8 @@ cdef class Predictor:
     ) except -1 nogil:
         """Add each tree's weighted values to a block's sums.
 
-        Unless `exact`, a row skips the remaining trees once its class is certain.
+        Unless `exact`, a row skips the remaining trees once its class is certain. That
+        requires values that are probabilities, and tree weights that sum to 1.
         """
         cdef WeightedTree member
         cdef Py_ssize_t index
@@ -338,7 +353,11 @@ cdef class Predictor:
     cdef int _classify_by_one_tree(
         self, Traversal traversal, double* block, Py_ssize_t* classes
     ) except -1 nogil:
-        """Give a row its leaf's class, or probabilities if it reaches several."""
+        """Write to `classes` the class of each row that reaches a single leaf.
+
+        For a row that is shared among leaves, add its probabilities to `block` instead,
+        and leave its entry of `classes` as it is.
+        """
         cdef const RowCursor* arrival
         cdef Py_ssize_t index
         self._start(traversal, &self.members[0])
@@ -364,7 +383,7 @@ def _fill_values(
         while start < stop:
             traversal.load(start, min(predictor.block_rows, stop - start))
             block = &result[start, 0]
-            predictor._add_trees(traversal, block, True)
+            predictor._add_trees(traversal, block, True)  # exact: skip no trees
             for index in range(traversal.n_rows * predictor.n_values):
                 block[index] = smaller(block[index], ceiling)
             start += predictor.block_rows
@@ -384,10 +403,11 @@ def _fill_classes(
         while start < stop:
             traversal.load(start, min(predictor.block_rows, stop - start))
             for row in range(traversal.n_rows):
-                result[start + row] = -1
+                result[start + row] = -1  # The row has no class yet.
             if predictor.members.size() == 1:
                 predictor._classify_by_one_tree(traversal, block.data(), &result[start])
             else:
+                # `exact` is False: only the class is wanted, so trees may be skipped.
                 predictor._add_trees(traversal, block.data(), False)
             for row in range(traversal.n_rows):
                 if result[start + row] < 0:  # It has only probabilities so far.
@@ -395,6 +415,7 @@ def _fill_classes(
                     result[start + row] = choose_class(
                         probabilities, predictor.n_values, predictor.tolerance
                     )
+                    # Clear the sums for the next block.
                     memset(probabilities, 0, predictor.n_values * sizeof(double))
             start += predictor.block_rows
 
@@ -437,6 +458,7 @@ def _fill_leaves(
             traversal.load(start, min(predictor.block_rows, stop - start))
             for position in range(predictor.members.size()):
                 member = &predictor.members[position]
+                # Each row's largest share so far. Any arrival beats -1.
                 heaviest.assign(traversal.n_rows, -1.0)
                 predictor._start(traversal, member)
                 while traversal.n_waiting:

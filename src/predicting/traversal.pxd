@@ -47,7 +47,7 @@ cdef class Traversal:
     cdef Buffer[double] copied_values  # of the columns that cannot be read in place
     cdef bint all_float32, many_trees
     cdef Py_ssize_t first_row, n_rows
-    cdef Buffer[int32_t] active  # the rows that the next tree is to get
+    cdef Buffer[int32_t] active  # the rows to send down the next tree
     cdef Py_ssize_t n_active
     cdef Py_ssize_t prefetch_rows  # how far ahead to prefetch, or 0
     cdef Buffer[RowCursor] waiting  # a stack of the cursors that have yet to move
@@ -56,7 +56,7 @@ cdef class Traversal:
     cdef Buffer[int32_t] rows  # two halves: a range is divided from one into the other
     cdef Buffer[RowRange] ranges  # a stack
     cdef Py_ssize_t n_ranges
-    cdef Buffer[int32_t] branches, ends  # of a range's rows, and of its branches
+    cdef Buffer[int32_t] branches, ends  # for the counting sort of `divide_by_branch`
     cdef Py_ssize_t n_waiting
     cdef int64_t work
 

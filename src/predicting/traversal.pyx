@@ -43,20 +43,29 @@ cdef enum:
 
 
 cdef double float32_threshold(double threshold) noexcept nogil:
-    """Return the largest double that, in single precision, is within the threshold."""
+    """Return the largest double whose float32 is at most the threshold's float32.
+
+    Comparing a double with the result is the same as comparing it with the threshold
+    after rounding both to single precision.
+    """
     cdef float single = <float>threshold
     cdef double low = single, high = nextafterf(single, INFINITY), limit
     if low == INFINITY:
         return low
     # Halfway to the next float32, with infinity taken as 2 ** 128, as in rounding.
     limit = (max(low, -ldexp(1, 128)) + min(high, ldexp(1, 128))) / 2
+    # The halfway point itself may round up, and the double before it is then the last.
     return limit if <float>limit <= single else nextafter(limit, -INFINITY)
 
 
 cdef Traversal new_traversal(
     Table table, const vector[int32_t]* features, bint many_trees
 ):
-    """Return a traversal of the table's columns that are listed in `features`."""
+    """Return a traversal of the table's columns that are listed in `features`.
+
+    `features` must outlive it. `many_trees` says that each block will be read often
+    enough to repay copying its columns.
+    """
     cdef Traversal traversal = Traversal.__new__(Traversal)
     cdef size_t slot
     traversal.table, traversal.features = table, features
@@ -89,10 +98,11 @@ cdef void move_cursors(
             packed = &nodes[cursor.node]
             column = &columns[packed.slot]
             value = (<const floating*>(column.data + cursor.row * column.stride))[0]
-            stops = isunordered(value, packed.pivot)
+            stops = isunordered(value, packed.pivot)  # Either is NaN.
             # The cursor is written to both lists, and counted in one.
             stopped[index - n_going] = cursor
             moving[n_going] = cursor
+            # Add 1 for the second branch: above the pivot, or unequal to a category.
             moving[n_going].node = packed.first_child + (
                 (value > packed.pivot) | (packed.by_category & (value < packed.pivot))
             )
@@ -104,7 +114,7 @@ cdef void move_cursors(
 cdef inline void add_cursors(
     Traversal self, const int32_t* rows, Py_ssize_t count, int32_t node
 ) noexcept nogil:
-    """Let rows go on from a node as cursors."""
+    """Add a cursor of weight 1 at `node` to `waiting`, for each of these rows."""
     cdef RowCursor* cursors = self.waiting.data() + self.n_waiting
     cdef Py_ssize_t index
     for index in range(count):
@@ -124,7 +134,10 @@ cdef inline void push_range(
 
 
 cdef inline int32_t* other_half(Traversal self, int32_t* rows) noexcept nogil:
-    """Return the same position in the other half of `self.rows`."""
+    """Return the same position in the other half of `self.rows`.
+
+    A range is divided from one half into the other, so no unread row is overwritten.
+    """
     cdef bint in_first = rows - self.rows.data() < self.n_rows
     return rows + (self.n_rows if in_first else -self.n_rows)
 
@@ -133,12 +146,19 @@ cdef int divide_by_branch(
     const floating* _, Traversal self, Tree tree, ColumnView column,
     int32_t* rows, Py_ssize_t count, int32_t parent,
 ) except -1 nogil:
-    """Divide a range at any kind of test by a counting sort, and push the parts."""
+    """Divide a range at any kind of test by a counting sort, and push the parts.
+
+    The `count` rows are at the node `parent`, which tests `column`. Rows that take all
+    branches stay at that node, as cursors.
+    """
     cdef const Node* node = &tree.nodes[parent]
     cdef int32_t[MAX_LOOKED_UP] lookup
     cdef int32_t branch, category, start = 0, n_looked_up = 0
     cdef Py_ssize_t index
     cdef double value
+    # Tabulate the branches of the lowest category codes, up to the highest that is
+    # listed, but no more of them than there are rows. False, here and below, is
+    # `float32`, which matters only to thresholds; those go to `divide_in_two`.
     if node.n_categories:
         category = tree.categories[node.first_category + node.n_categories - 1].category
         n_looked_up = min(category + 1, count, <int32_t>MAX_LOOKED_UP)
@@ -157,6 +177,8 @@ cdef int divide_by_branch(
             else branch_of(tree, node, value, False)
         )
         ends[branch] += 1
+    # Turn each branch's count into its start. Placing the rows then moves it to its
+    # end.
     for branch in range(<int32_t>ALL_BRANCHES, node.n_children):
         ends[branch], start = start, start + ends[branch]
     for index in range(count):
@@ -196,7 +218,9 @@ cdef inline (Py_ssize_t, Py_ssize_t) divide_in_two(
         if isunordered(value, pivot):
             add_cursors(self, rows + index, 1, node)
             continue
+        # `second` is 1 for the second branch. `islessgreater` means not equal.
         second = islessgreater(value, pivot) if by_category else isgreater(value, pivot)
+        # To avoid a jump, the row is written at both ends, and only one end moves.
         target[front] = target[back] = row
         front += 1 - second
         back -= second
@@ -228,6 +252,8 @@ cdef int descend_range(
         push_range(self, target + count - n_second, n_second, node + 1)
         rows, count, packed = target, n_first, nodes[node]
     if (
+        # A test without a pivot is worth a counting sort if it has enough rows.
+        # `first_child` is 0 at a leaf.
         packed.first_child and count >= MIN_SORTED_RANGE_SIZE
         and count >= tree.nodes[node].n_children
     ):
@@ -276,6 +302,8 @@ cdef inline Py_ssize_t separate_arrivals(
     cdef Py_ssize_t index, n_arrived = 0
     for index in range(count):
         cursor = arrivals[index]
+        # The cursor is written to both lists and counted in one. Only at a leaf is
+        # `first_child` 0.
         at_tests[index - n_arrived] = cursor
         arrivals[n_arrived] = cursor
         n_arrived += nodes[cursor.node].first_child == 0
@@ -286,9 +314,10 @@ cdef inline int pass_tests(
     Traversal self, Tree tree, const PackedNode* nodes, Py_ssize_t count,
     Py_ssize_t max_new,
 ) except -1 nogil:
-    """Take the cursors in `at_tests` through their tests, and back to `waiting`.
+    """Take the `count` cursors in `at_tests` through their tests, and to `waiting`.
 
-    The last go first. Once they have made `max_new` cursors, the rest wait unmoved.
+    They are taken from the last to the first. To bound memory, once they have made
+    `max_new` cursors the rest go back to `waiting` unmoved.
     """
     self.branches.ensure_size(count)
     cdef int32_t* branches = self.branches.data()
@@ -303,6 +332,8 @@ cdef inline int pass_tests(
         cursor = at_tests[n_unmoved]
         node = &tree.nodes[cursor.node]
         value = read_value(self, &nodes[cursor.node], cursor.row)
+        # False is `float32`. A known value never stops at a threshold, so it has no
+        # effect.
         branches[n_unmoved] = branch = branch_of(tree, node, value, False)
         n_new += node.n_children if branch == ALL_BRANCHES else 1
     if self.waiting.size() < <size_t>(n_waiting + n_unmoved + n_new):
@@ -323,6 +354,7 @@ cdef inline int pass_tests(
             self.waiting[n_waiting] = RowCursor(
                 cursor.weight * (weight / node.weight), cursor.row, child
             )
+            # A cursor to an empty leaf is not counted, and so is dropped.
             n_waiting += weight > 0
     self.n_waiting = n_waiting
     return 0
@@ -372,10 +404,11 @@ cdef class Traversal:
         cdef RowRange row_range
         self.waiting.ensure_size(self.n_rows)
         self.rows.ensure_size(2 * self.n_rows)
+        # Ranges do not overlap, and each has at least MIN_RANGE_SIZE rows.
         self.ranges.ensure_size(self.n_rows // MIN_RANGE_SIZE + 1)
         memcpy(self.rows.data(), self.active.data(), self.n_active * sizeof(int32_t))
         self.n_ranges = self.n_waiting = 0
-        push_range(self, self.rows.data(), self.n_active, 0)
+        push_range(self, self.rows.data(), self.n_active, 0)  # Node 0 is the root.
         while self.n_ranges:
             self.n_ranges -= 1
             row_range = self.ranges[self.n_ranges]
