@@ -41,7 +41,10 @@ cdef struct OpenTest:
 
 
 cdef inline int32_t pop_branch(OpenTest* test, const int32_t* bounds) noexcept nogil:
-    """Return the next branch that has known cases, keeping the largest for last."""
+    """Return the next branch that has known cases, keeping the largest for last.
+
+    Return NO_BRANCH_LEFT once the largest has been returned.
+    """
     cdef int32_t branch = test.next_branch
     while branch < test.n_branches and (
         branch == test.largest or bounds[branch] == bounds[branch + 1]
@@ -50,6 +53,8 @@ cdef inline int32_t pop_branch(OpenTest* test, const int32_t* bounds) noexcept n
     test.next_branch = branch + 1
     if branch < test.n_branches:
         return branch
+    # The first call that runs out of smaller branches stops at `n_branches`. Later
+    # calls start beyond it.
     return test.largest if branch == test.n_branches else NO_BRANCH_LEFT
 
 
@@ -87,10 +92,15 @@ cdef inline int copy_to_free_space(
 cdef inline void place_largest(
     int32_t* rows, OpenTest* test, CaseRange* cases
 ) noexcept nogil:
-    """Move the largest branch's rows up to the unknown ones, and note their place."""
+    """Move the largest branch's rows up to the unknown ones, and note their place.
+
+    `rows` is the whole buffer. The branch's range, `cases`, is updated to match.
+    """
     cdef size_t stop = test.cases.start + test.cases.count
     cdef int32_t n_known = cases.count - test.n_unknown
     cdef int32_t n_between = stop - cases.start - cases.count
+    # Order does not matter, so it is enough to swap the shorter of two runs: the
+    # branch's rows, or those between them and the unknown ones.
     cdef int32_t n_swapped = min(n_known, n_between)
     cdef int32_t* known = rows + cases.start
     if test.n_unknown:

@@ -25,7 +25,9 @@ cdef inline int init_sums(ClassSums* sums, int32_t n_classes) except -1 nogil:
 cdef inline void add_weight(
     ClassSums* sums, int32_t label, double weight
 ) noexcept nogil:
-    # The label is always written, but stays in the list only if it is new.
+    """Add weight to a class, and list the class if it is new."""
+    # To avoid an `if`, the label is always written, but is counted only if it is new.
+    # That is why `labels` has one spare place.
     sums.labels[sums.n_present] = label
     sums.n_present += not sums.is_present[label]
     sums.is_present[label] = True
@@ -43,7 +45,10 @@ cdef inline void add_node(ClassSums* sums, Tree tree, const Node* node) noexcept
 
 
 cdef inline double pop_weight(ClassSums* sums, int32_t label) noexcept nogil:
-    """Return and clear the weight of a class. Set `n_present` to 0 after the last."""
+    """Return and clear the weight of a class.
+
+    The caller must set `n_present` to 0 once it has popped every class.
+    """
     cdef double weight = sums.weights[label]
     sums.weights[label] = 0.0
     sums.is_present[label] = False

@@ -20,6 +20,7 @@ def collapse(Tree tree not None):
     with nogil:
         subtree_errors.resize(tree.nodes.size())
         cut.resize(tree.nodes.size())
+        # Children come after their parent, so going backwards visits them first.
         for index in reversed(range(<int32_t>tree.nodes.size())):
             node = &tree.nodes[index]
             errors = errors_of(tree, node)

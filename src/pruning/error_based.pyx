@@ -116,7 +116,10 @@ cdef class Pruner:
     cdef int load_cases(
         self, WeightedDataset data, const int32_t* order
     ) except -1 nogil:
-        """Start with all the cases at the root, in the order that growing left them."""
+        """Start with all the cases at the root, in the order that growing left them.
+
+        `order` has the row of each case.
+        """
         cdef int32_t row, count = data.n_cases
         cdef bint whole = True
         cdef Node node
@@ -126,6 +129,7 @@ cdef class Pruner:
         for row in range(data.dataset.n_rows):
             self.weights[row] = weight_of(data, row)
             whole &= is_whole(self.weights[row])
+        # Positive whole weights add up to their number only if each is 1.
         self.unweighted = whole and data.weight == count
         self.all_known = True
         for node in self.tree.nodes:
@@ -135,12 +139,15 @@ cdef class Pruner:
         self.estimates_only_rise = (whole and self.all_known) or (
             self.confidence.log_factor >= log(MIN_MONOTONE_CONFIDENCE)
         )
-        self.root = CaseRange(0, count, count, False, True)  # not fractional; presorted
+        # The range starts at 0 and the free space just after it. It is not fractional,
+        # and it is presorted.
+        self.root = CaseRange(0, count, count, False, True)
         return 0
 
     def run(self):
         """Prune the whole subtree."""
         with nogil:
+            # Node 0 is the root of this pruner's copy of the subtree.
             self.enter(0, self.root)
             while not self.open_tests.empty():
                 self.step(&self.open_tests.back())
@@ -153,6 +160,7 @@ cdef class Pruner:
         )
         other.unweighted, other.all_known = self.unweighted, self.all_known
         other.estimates_only_rise = self.estimates_only_rise
+        # For each node of the copy, its position in this pruner's tree.
         cdef vector[int32_t] sources
         cdef size_t node
         match_nodes(other.tree, self.tree, index, sources)
@@ -160,6 +168,7 @@ cdef class Pruner:
             other.rerouter.states[node].n_ordered = (
                 self.rerouter.states[sources[node]].n_ordered
             )
+        # The copied rows start at 0, and the free space just after them.
         other.root = CaseRange(
             0, cases.count, cases.count, cases.fractional, cases.presorted
         )
@@ -185,7 +194,10 @@ cdef class Pruner:
         cdef NodePruneState state
         for position in range(<int32_t>other.tree.nodes.size()):
             state = other.rerouter.states[position]
+            # The other pruner's epochs and saved leaves mean nothing here. An id of 0
+            # stands for a leaf that was never saved.
             state.first_epoch, state.saved_id = self.epoch, 0
+            # As in `graft`, the root replaces the node and the rest are appended.
             if position:
                 self.rerouter.states.push_back(state)
             else:
@@ -202,9 +214,11 @@ cdef class Pruner:
     cdef int enter(self, int32_t index, CaseRange cases) except -1 nogil:
         """Start to prune a node with these cases. A leaf is finished at once."""
         cdef NodePruneState* state = &self.rerouter.states[index]
-        # Raising only adds cases, so the same number of whole ones are the same cases.
+        # After raising, a node is entered again. Raising only adds cases, so if their
+        # number is the same and none is a fraction, the earlier result stands.
         if state.count == cases.count and not (cases.fractional or state.fractional):
             return 0
+        # A count of 0 means that the node is entered for the first time.
         if not state.count:
             state.first_epoch = self.epoch
         state.count, state.fractional = cases.count, cases.fractional
@@ -252,7 +266,11 @@ cdef class Pruner:
     cdef void weigh_branches(
         self, OpenTest* test, const Node* node, const int32_t* bounds
     ) noexcept nogil:
-        """Find each branch's known weight, and the last of the largest branches."""
+        """Find each branch's known weight, and set `test.largest`.
+
+        A known weight counts only the cases whose value at the test is known. If
+        several branches tie for the largest, the last is taken.
+        """
         cdef NodePruneState* children = &self.rerouter.states[node.first_child]
         cdef const int32_t* rows = &self.rows[test.cases.start]
         cdef int32_t branch, position
@@ -315,7 +333,11 @@ cdef class Pruner:
         )
 
     cdef void share_unknowns(self, const OpenTest* test, double share) noexcept nogil:
-        """Give the innermost test's unknown cases this share of their weight."""
+        """Give a test's unknown cases this share of the weight they had at it.
+
+        A share of 1 restores their weight. The test must be the deepest open one, so
+        that its cases are the last in `unknowns`.
+        """
         cdef size_t index
         for index in range(test.first_unknown, self.unknowns.size()):
             # A weight that underflowed to 0 would count as no case at all.
@@ -361,6 +383,7 @@ cdef class Pruner:
         elif as_raised < INFINITY and at_least(
             as_subtree + SIMPLICITY_MARGIN, as_raised, tolerance
         ):
+            # Raise the branch: its top node overwrites this test.
             node[0] = self.tree.nodes[largest]
             # The raised branch is pruned again, now with all of the node's cases.
             state.count, test.cases.presorted = CASES_CHANGED, False
@@ -372,10 +395,13 @@ cdef class Pruner:
     ) except? -1 nogil:
         """Return the estimated errors of the largest branch with all the test's cases.
 
-        Infinity may stand for any estimate above `to_beat`. The unknown cases get
-        their full weight back.
+        Infinity may stand for any estimate above `to_beat`. The unknown cases get their
+        full weight back.
+
+        `largest` is the node at the top of that branch.
         """
         cdef double limit = INFINITY
+        # It is safe to stop early only if further cases cannot lower the estimate.
         if self.estimates_only_rise and not test.cases.fractional:
             limit = to_beat * (1 + LIMIT_SLACK) + LIMIT_SLACK
         self.raising.begin(largest)
@@ -389,6 +415,8 @@ cdef class Pruner:
         """Send the other branches' cases down the largest, until the limit is passed.
 
         No case may have an unknown value.
+
+        Return the estimated errors, or infinity if they pass `limit`.
         """
         cdef int32_t count, n_sent = 0, n_others = count_others(test)
         cdef double estimate = self.raising.estimate
@@ -406,6 +434,8 @@ cdef class Pruner:
         """Send down the largest branch every case whose weight there would change.
 
         These are the other branches' cases, and those of its own that were shared.
+
+        Return the estimated errors. Infinity may stand for any estimate above `limit`.
         """
         cdef int32_t index, n_shared = 0, n_others = count_others(test)
         self.raising.cases.ensure_size(test.cases.count)
@@ -418,12 +448,17 @@ cdef class Pruner:
             shared[index].new_weight = self.weights[shared[index].row]
         if n_shared:  # A leaf may lose weight, so the estimate may fall again.
             limit = INFINITY
+        # False says that no more blocks follow.
         return self.raising.send(n_others + n_shared, False, limit)
 
     cdef void list_other_cases(
         self, const OpenTest* test, int32_t first, int32_t count
     ) noexcept nogil:
-        """Fill `raising.cases` with some of the cases outside the largest branch."""
+        """Fill `raising.cases` with some of the cases outside the largest branch.
+
+        Those cases are numbered from 0, skipping the largest branch's range. `count` of
+        them are listed, from number `first` on.
+        """
         cdef const int32_t* rows = &self.rows[test.cases.start]
         cdef ReroutedCase* cases = self.raising.cases.data()
         cdef int32_t index, position, row, largest_start = test.largest_start
@@ -431,6 +466,7 @@ cdef class Pruner:
         for index in range(count):
             position = first + index
             row = rows[position if position < largest_start else position + n_largest]
+            # Its old weight in the branch is 0. Its new one is 1, unless set below.
             cases[index] = ReroutedCase(0.0, 1.0, row, self.labels[row])
         if not (self.unweighted and self.all_known):
             for index in range(count):
@@ -448,6 +484,8 @@ cdef class Pruner:
         cdef int32_t position, row, count = 0
         for position in range(test.largest_start, test.largest_stop):
             row = rows[position]
+            # Each case is written, but is counted only if it was shared. The caller
+            # fills in the new weight, which is 0 for now.
             cases[count] = ReroutedCase(self.weights[row], 0.0, row, self.labels[row])
             count += self.last_shared[row] > first_epoch
         return count
@@ -459,6 +497,8 @@ cdef class Pruner:
         """
         move_to_node(&self.sums, self.tree, node)
         cdef ClassWeight* classes = &self.tree.class_weights[node.first_class_weight]
+        # `of_label` is the weight of the node's present label. It stays at -1, and so
+        # cannot tie, if no case has that label.
         cdef double tolerance = self.tree.tolerance, most = 0.0, of_label = -1.0
         cdef int32_t index
         for index in range(node.n_class_weights):
@@ -479,6 +519,8 @@ def prune_by_estimates(
 
     ``row_order`` is what ``grow`` returned for these data: the grown tree, the rows in
     order of leaf, and each node's number of rows. ``tree`` is that tree or a cut of it.
+
+    ``raising`` allows subtree raising.
     """
     cdef Tree grown = row_order[0]
     cdef const int32_t[::1] rows = row_order[1], n_ordered = row_order[2]
@@ -486,6 +528,7 @@ def prune_by_estimates(
         raise ValueError("The order is not that of these data.")
     tree.check_table(data.dataset.table)
     cdef WorkerPool workers = WorkerPool(n_threads)
+    # Node 0 is the root, so this pruner has the whole tree.
     cdef Pruner pruner = Pruner(tree, 0, data, confidence, raising, workers)
     cdef vector[int32_t] sources
     cdef size_t index
@@ -495,4 +538,5 @@ def prune_by_estimates(
     pruner.load_cases(data, &rows[0])
     workers.run(pruner.run)
     finish_tree(pruner.rerouter, confidence.j48)
+    # Drop the nodes that pruning left unreachable. NULL asks for no further cuts.
     return pruner.tree.ordered(NULL)

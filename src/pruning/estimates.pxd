@@ -49,11 +49,14 @@ cdef inline double estimated_errors(
     """Return the upper confidence limit of the errors, given those in training.
 
     It is the exact binomial limit for no errors, and is interpolated up to one.
+
+    `weight` is that of all the leaf's cases, and `errors` that of the wrong ones.
     """
     if weight <= 0 or confidence.adds_nothing:
         return errors
     if errors >= ONE_ERROR:
         return errors + added_errors(confidence, weight, errors)
+    # The limit p of the error rate solves (1 - p) ** weight = confidence factor.
     cdef double for_none = -weight * expm1(confidence.log_factor / weight)
     if errors < NO_ERRORS:
         return errors + for_none

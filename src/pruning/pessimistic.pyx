@@ -11,9 +11,11 @@ from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree, errors_of
 
 
 def within_standard_error(Tree tree not None):
-    """Mark the tests whose leaf would be within a standard error of their subtree.
+    """Return a mask, by node, of the tests to cut.
 
-    The rule works from the top down, so it judges every subtree unpruned.
+    A test is cut if its errors as a leaf exceed those of its unpruned subtree by at
+    most one standard error. Each leaf is charged half an error more, as a continuity
+    correction.
     """
     cdef uint8_t[::1] cut = np.zeros(tree.nodes.size(), np.uint8)
     cdef vector[double] corrected  # a subtree's errors, and a half for each leaf
@@ -22,6 +24,7 @@ def within_standard_error(Tree tree not None):
     cdef double as_leaf, below, variance
     with nogil:
         corrected.resize(tree.nodes.size())
+        # Children come after their parent, so going backwards visits them first.
         for index in reversed(range(<int32_t>tree.nodes.size())):
             node, below = &tree.nodes[index], 0.0
             as_leaf = errors_of(tree, node) + 0.5

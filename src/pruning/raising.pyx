@@ -22,7 +22,12 @@ from sklearn_c45._kernels.pruning.rerouting cimport NodePruneState, sort_by_bran
 
 
 cdef int merge_ranges(RaisingEstimator self, PendingBatch* batch) except -1 nogil:
-    """Join a batch's unknown cases, scaled by its shares, to its known ones."""
+    """Join a batch's unknown cases, scaled by its shares, to its known ones.
+
+    The known range then holds them all. The last sibling is joined in place, just
+    before the unknown cases. The others use free space, because later siblings still
+    need those cases unscaled.
+    """
     cdef size_t start = batch.unknown_start - batch.n_known
     cdef int32_t index, count = batch.n_known + batch.n_unknown
     if not batch.is_last:
@@ -49,7 +54,11 @@ cdef int merge_ranges(RaisingEstimator self, PendingBatch* batch) except -1 nogi
 cdef int update_leaf(
     RaisingEstimator self, const PendingBatch* batch, bint more_follow
 ) except -1 nogil:
-    """Add a batch to a leaf's class weights, and update the subtree's estimate."""
+    """Add a batch to a leaf's class weights, and update the subtree's estimate.
+
+    If `more_follow`, the leaf's new class weights are saved for the next block. The
+    tree itself is not changed.
+    """
     cdef const ReroutedCase* cases = &self.cases[batch.known_start]
     cdef NodePruneState* state = &self.rerouter.states[batch.node]
     cdef ClassSums* sums = &self.sums
@@ -73,6 +82,7 @@ cdef int update_leaf(
     if more_follow:
         saved.class_weights.resize(sums.n_present)
     for index in range(sums.n_present):
+        # Rounding can leave a weight just below 0.
         weight = larger(pop_weight(sums, sums.labels[index]), 0.0)
         total += weight
         most = larger(most, weight)
@@ -120,6 +130,7 @@ cdef int split_batch(RaisingEstimator self, const PendingBatch* batch) except -1
         child.known_start = batch.known_start + bounds[branch]
         child.n_known = bounds[branch + 1] - bounds[branch]
         if child.n_unknown:
+            # These are weights for now. They are divided by their totals below.
             child.old_share = self.rerouter.states[child.node].known_weight
             child.new_share = child.old_share
             for index in range(bounds[branch], bounds[branch + 1]):
@@ -135,7 +146,8 @@ cdef int split_batch(RaisingEstimator self, const PendingBatch* batch) except -1
         for position in range(first, self.pending.size()):
             self.pending[position].old_share /= old_known
             self.pending[position].new_share /= new_known
-        # The longest batch is popped last, as the last one needs no copy.
+        # The batch that is popped last needs no copy in `merge_ranges`, so put the
+        # longest lowest on the stack.
         child = self.pending[longest]
         child.is_last = True
         self.pending[longest] = self.pending[first]
@@ -165,8 +177,12 @@ cdef class RaisingEstimator:
         Return infinity as soon as the estimate passes `limit`, which must be infinite
         if any leaf's estimate can fall. If any value may be unknown at a test, all the
         cases must come in one block.
+
+        `more_follow` tells whether another block will be sent for this estimate.
         """
-        # One batch at the subtree's root, with no unknown cases and no siblings.
+        # Start with one batch at the subtree's root. It has `n_cases` known cases from
+        # position 0, with free space after them, and is the last of its siblings. It
+        # has no unknown cases, so their start and shares are unused.
         self.pending.assign(
             1, PendingBatch(self.node, n_cases, 0, True, 0, 0, n_cases, 0, 0)
         )

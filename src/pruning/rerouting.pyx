@@ -26,11 +26,13 @@ cdef class Rerouter:
         self, Tree tree not None, int32_t root, WeightedDataset data not None
     ):
         self.data, self.table = data, data.dataset.table
+        # NULL asks for a copy with nothing cut.
         self.tree = tree.ordered(NULL, root)
         self.states.resize(self.tree.nodes.size())
 
 
 cdef inline int32_t row_of(Item item) noexcept nogil:
+    """Return the row of an item, which is either a row or a rerouted case."""
     if Item is ReroutedCase:
         return item.row
     else:
@@ -64,6 +66,7 @@ cdef int add_category_leaves(Rerouter self, int32_t index) except -1 nogil:
     node.n_categories += n_new
     cdef int32_t branch, category, source, n_old = 0
     # Merge the two ascending lists. A new leaf is a copy of the empty "other" leaf.
+    # So far `n_old` old categories are placed, and `branch - n_old` new ones.
     for branch in range(old.n_categories + n_new):
         if n_old < old.n_categories:
             category = self.tree.categories[old.first_category + n_old].category
@@ -76,6 +79,7 @@ cdef int add_category_leaves(Rerouter self, int32_t index) except -1 nogil:
             category, source = self.new_categories[branch - n_old], other_branch(&old)
         self.tree.categories.push_back(CategoryBranch(category, branch))
         copy_node(self, old.first_child + source)
+    # The branches for other categories and for missing values stay last.
     for branch in range(old.n_categories, old.n_children):
         copy_node(self, old.first_child + branch)
     return 0
@@ -84,13 +88,14 @@ cdef int add_category_leaves(Rerouter self, int32_t index) except -1 nogil:
 cdef const double* read_values(
     Rerouter self, int32_t index, const Item* items, Py_ssize_t count
 ) except NULL nogil:
-    """Return the items' values in a column, valid until the next call."""
+    """Return the items' values in column `index`, valid until the next call."""
     cdef const Feature* feature = &self.data.dataset.features[index]
     cdef ColumnData column = self.table.columns[index]
     cdef const uint8_t* codes = feature.codes
     cdef const double* value_of_code = self.data.dataset.bin_values.data()
     value_of_code += feature.first_bin
     cdef Py_ssize_t position
+    # One spare place keeps the result from being NULL, which signals an error.
     self.values.ensure_size(count + 1)
     cdef double* values = self.values.data()
     if feature.layout == BINS:
@@ -109,6 +114,7 @@ cdef inline Py_ssize_t select_by_flag(
 
     With a conditional expression, pruning 100,000 rows takes 1.3 times as long.
     """
+    # `-flag` has all bits set or none, so the XOR gives `if_one` or changes nothing.
     return if_zero ^ ((if_zero ^ if_one) & -flag)
 
 
@@ -123,6 +129,7 @@ cdef int sort_by_threshold(
     # Each item is written to both arrays; a wrong copy is overwritten or never read.
     for index in range(count):
         is_low, is_high = values[index] <= threshold, values[index] > threshold
+        # NaN is neither low nor high. `index - n_low - n_high` counts the NaNs so far.
         place = select_by_flag(is_high, n_high, count + index - n_low - n_high)
         spare[place] = items[n_low] = items[index]
         n_low += is_low
@@ -131,6 +138,7 @@ cdef int sort_by_threshold(
     if n_low + n_high < count:
         place = n_low + n_high
         memcpy(items + place, spare + count, (count - place) * sizeof(Item))
+    # These are the ends of the low, the high and the unknown items.
     self.bounds[1], self.bounds[2] = n_low, n_low + n_high
     self.bounds[3] = count
     return 0
@@ -138,6 +146,7 @@ cdef int sort_by_threshold(
 
 cdef inline int32_t bucket_of(Tree tree, const Node* node, double value) noexcept nogil:
     """Return a value's branch, or the number of branches if it is to be shared."""
+    # False leaves it to the node whether to compare in single precision.
     cdef int32_t branch = branch_of(tree, node, value, False)
     return node.n_children if branch == ALL_BRANCHES else branch
 
@@ -149,10 +158,12 @@ cdef int find_branches(
     cdef const Feature* feature = &self.data.dataset.features[node.feature]
     cdef const uint8_t* codes = feature.codes
     cdef const double* values
+    # A binned column has a code for each known value, and one more for unknown.
     cdef int32_t branch_of_code[MAX_CODES + 1]
     cdef Py_ssize_t position, n_codes = feature.values.size() + 1
     self.branches.ensure_size(count)
     cdef int32_t* branches = self.branches.data()
+    # With more items than codes, it is quicker to find each code's branch once.
     if feature.layout == BINS and count > n_codes:
         values = &self.data.dataset.bin_values[feature.first_bin]
         for position in range(n_codes):
@@ -198,6 +209,8 @@ cdef int sort_by_branch(
     for position in range(count):
         bounds[branches[position] + 2] += 1
 
+    # If some items have categories that the test does not list, give each such category
+    # a leaf, and sort again.
     if node.kind == MULTIWAY and node.has_other and bounds[other_branch(node) + 2]:
         self.new_categories.clear()
         for position in range(count):
@@ -218,7 +231,11 @@ cdef int sort_by_branch(
 
 
 cdef int find_presorted_bounds(Rerouter self, int32_t index) except -1 nogil:
-    """Set `bounds` for rows in the order of growing; tell whether it sorted them."""
+    """Set `bounds` at a node from the numbers of rows that growing recorded.
+
+    Return False if it recorded none for the node's branches. The caller must then sort
+    the rows itself.
+    """
     cdef const Node* node = &self.tree.nodes[index]
     cdef int32_t branch
     poll(&self.work, <int64_t>self.states[index].n_ordered + node.n_children)
@@ -243,6 +260,8 @@ cdef void remove_empty_leaves(Rerouter self, Node* node) noexcept nogil:
             children[n_children] = children[branch]
             listed[n_children] = CategoryBranch(listed[branch].category, n_children)
             n_children += 1
+    # The extra branches follow the listed ones: for other categories, then for missing
+    # values, if the test has that one.
     cdef int32_t first_extra = node.n_categories
     node.n_categories = n_children
     if n_children == self.data.n_categories[node.feature]:
@@ -260,6 +279,7 @@ cdef int finish_tree(Rerouter self, bint j48) except -1 nogil:
     cdef Node* node
     cdef Node* child
     cdef int32_t index
+    # Walk down from the root, as pruning leaves unreachable nodes in the tree.
     waiting.push_back(0)
     while not waiting.empty():
         node = &self.tree.nodes[waiting.back()]

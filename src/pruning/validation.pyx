@@ -18,7 +18,7 @@ from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree
 
 
 def labels_of(Dataset dataset not None):
-    """Return the position of each row's class."""
+    """Return each row's label: the position of its class in ``classes_``."""
     return np.asarray(dataset.labels)
 
 
@@ -32,6 +32,9 @@ def count_errors(
     """Return the weight that reaches each node and is not of its predicted class.
 
     Return too whether any row was shared among branches.
+
+    ``predicted_classes`` has a label for each node. ``labels`` and ``weights`` have an
+    entry for each row of ``table``.
     """
     tree.check_table(table)
     if <size_t>predicted_classes.shape[0] != tree.nodes.size():
@@ -52,6 +55,7 @@ def count_errors(
             for reached in path:
                 is_wrong = predicted_classes[reached.node] != labels[row]
                 errors[reached.node] += weights[row] * reached.weight * is_wrong
+            # The path ends at a leaf, which gets all of a row that was not shared.
             shared |= path.back().weight != 1
             poll(&work, path.size())
     return errors.base, shared
@@ -60,10 +64,11 @@ def count_errors(
 def no_better_than_leaf(
     Tree tree not None, const double[::1] errors not None, bint whole_subtree
 ):
-    """Mark the tests that do not lower the errors.
+    """Return a mask, by node, of the tests that do not lower the errors.
 
-    A test is judged with its children as leaves (early stopping), or with its whole
-    subtree, already pruned in this way (reduced-error pruning).
+    ``errors`` has each node's errors as a leaf. With ``whole_subtree``, a test is
+    judged with its subtree, already pruned in this way (reduced-error pruning).
+    Otherwise it is judged with its children as leaves (early stopping).
     """
     if <size_t>errors.shape[0] != tree.nodes.size():
         raise ValueError("There must be one count of errors for each node.")
@@ -73,6 +78,7 @@ def no_better_than_leaf(
     cdef int32_t index, child
     cdef double below
     with nogil:
+        # Children come after their parent, so going backwards visits them first.
         for index in reversed(range(<int32_t>tree.nodes.size())):
             node, below = &tree.nodes[index], 0.0
             if node.kind == LEAF:

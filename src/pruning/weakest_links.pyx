@@ -22,25 +22,34 @@ from sklearn_c45._kernels.model.tree cimport LEAF, Node, Tree
 cdef enum:
     NO_LINK = -1
 
-# One for each node. Those of a subtree form a skew heap, with the highest alpha
-# on top.
+# A test, together with the tests that it has absorbed. There is one for each node. The
+# links of a subtree form a skew heap (a binary heap that is quick to merge), with the
+# highest alpha on top.
 cdef struct Link:
     double added_cost
     double saved_leaves
     double alpha
+    # Its children in the heap, not in the tree, or NO_LINK.
     int32_t left, right
 
 ctypedef pair[double, int32_t] AlphaAndNode
 
 
 cdef int32_t merge(Link* links, int32_t first, int32_t second) noexcept nogil:
-    """Merge two skew heaps, and return the top of the result."""
+    """Merge two skew heaps, and return the top of the result.
+
+    `first` and `second` are the heaps' tops, as positions in `links`. An empty heap is
+    NO_LINK.
+    """
     cdef int32_t top = NO_LINK, rest
+    # Where the next link is to be attached.
     cdef int32_t* slot = &top
     while first != NO_LINK and second != NO_LINK:
         if links[first].alpha < links[second].alpha:
             first, second = second, first
         slot[0] = first
+        # Go on merging with its right child, and put the result on its left. Swapping
+        # sides like this keeps merges cheap on average.
         rest = links[first].right
         links[first].right = links[first].left
         slot = &links[first].left
@@ -62,6 +71,7 @@ cdef int find_links(
     cdef Link link
     cdef int32_t index, child, top
     links.resize(tree.nodes.size())
+    # Children come after their parent, so going backwards visits them first.
     for index in reversed(range(<int32_t>tree.nodes.size())):
         node = &tree.nodes[index]
         if node.kind == LEAF:
@@ -83,6 +93,7 @@ cdef int find_links(
         link.left = top
         links[index] = link
 
+    # The root's heap now holds every test that was not absorbed.
     if tree.nodes[0].kind != LEAF:
         waiting.push_back(0)
     while not waiting.empty():
@@ -110,6 +121,7 @@ def order_cuts(Tree tree not None, const double[::1] costs not None):
     """
     if <size_t>costs.shape[0] != tree.nodes.size():
         raise ValueError("There must be one cost for each node.")
+    # In each pair, `first` is the alpha and `second` the node.
     cdef vector[AlphaAndNode] links
     with nogil:
         find_links(tree, &costs[0], links)
@@ -117,7 +129,8 @@ def order_cuts(Tree tree not None, const double[::1] costs not None):
     cdef Py_ssize_t[::1] cut_order = np.zeros(tree.nodes.size(), np.intp)
     cdef double[::1] effective_alphas = np.empty(links.size())
     cdef double[::1] alpha_thresholds = np.empty(links.size())
-    # The links that tie with the weakest, as (-node, alpha): the first node is on top.
+    # The links that tie with the weakest, as (-node, alpha). The queue has its largest
+    # entry on top, so negating the node puts the earliest node there.
     cdef priority_queue[pair[int32_t, double]] tied
     cdef size_t cut, weakest = 0, n_queued = 0
     cdef double highest = 0.0, tolerance = tree.tolerance
@@ -125,6 +138,7 @@ def order_cuts(Tree tree not None, const double[::1] costs not None):
     cdef int32_t index, child
     with nogil:
         for cut in range(links.size()):
+            # Skip the links that are cut already. Cuts are numbered from 1.
             while cut_order[links[weakest].second]:
                 weakest += 1
             while n_queued < links.size() and at_least(
@@ -154,9 +168,15 @@ def sum_over_leaves(
     const Py_ssize_t[::1] cut_order not None,
     const double[::1] amounts not None,
 ):
-    """Return the leaves' total amount after no cut, one cut and so on to the last."""
+    """Return the leaves' total amount after no cut, one cut and so on to the last.
+
+    ``cut_order`` is from ``order_cuts``. ``amounts`` has what each node adds to the
+    total while it is a leaf, such as its errors.
+    """
     if not tree.node_count == cut_order.shape[0] == amounts.shape[0]:
         raise ValueError("There must be one cut and one amount for each node.")
+    # The root is cut last, so `cut_order[0]` is the number of cuts. A cut replaces the
+    # children's amounts by the node's own. Entry 0 sums the original leaves.
     cdef double[::1] changes = np.zeros(cut_order[0] + 1)
     cdef const Node* node
     cdef int32_t index, child

@@ -20,11 +20,15 @@ cdef class Atoms:
 
     cdef Pool pool
     cdef int32_t label
-    cdef vector[int64_t] word_starts  # by word, in the next two
+    # The words of the rules' covers, grouped by their index: `word_starts` has where
+    # each group starts in `word_bits`, and `word_rules` has each entry's rule.
+    cdef vector[int64_t] word_starts
     cdef Buffer[uint64_t] word_bits
     cdef Buffer[int32_t] word_rules
     cdef Buffer[int32_t] listed  # the rules of the cases at hand
-    cdef unordered_map[uint64_t, int32_t] by_hash  # of their rules; numbered from 1
+    # From the hash of a list of rules to its atom's number plus 1, so that 0 is free to
+    # mean a new hash.
+    cdef unordered_map[uint64_t, int32_t] by_hash
     cdef int64_t work
 
     cdef int find(self, const int32_t* rules, int32_t n_rules) except -1 nogil

@@ -16,7 +16,8 @@ from sklearn_c45._kernels.rules.pool cimport Word
 
 cdef inline uint64_t same_as_bit(uint64_t word, uint64_t value) noexcept nogil:
     """Return the positions at which a word has this value, which is 1 or 0."""
-    # `value - 1` has no bits set, or all.
+    # For 1, `value - 1` is 0 and the word is kept. For 0, it wraps round to all ones
+    # and the word is inverted.
     return word ^ (value - 1)
 
 
@@ -28,13 +29,18 @@ cdef class Atoms:
         self.pool = pool
 
     cdef int find(self, const int32_t* rules, int32_t n_rules) except -1 nogil:
-        """Find the atoms of these rules of the pool, which are numbered from 0 here."""
+        """Find the atoms of some rules of the pool, at least one and all of one class.
+
+        `rules` has their numbers in the pool. The results name each rule by its
+        position in `rules`.
+        """
         cdef int32_t word
         self.label = self.pool.rules[rules[0]].label
         self.weights.clear()
         self.rules.clear()
         self.starts.assign(1, 0)
         self.by_hash.clear()
+        # There is room for every rule, and one spare place.
         self.listed.ensure_size(n_rules + 1)
         self._sort_by_word(rules, n_rules)
         for word in range(self.pool.cases.n_words):
@@ -46,7 +52,9 @@ cdef class Atoms:
         """Group the words of the rules' covers by their index, by a counting sort."""
         cdef int32_t rule, index, n_words = self.pool.cases.n_words
         cdef Word word
-        # Counts go two places up, so that placing the items leaves each start right.
+        # Group i is counted at `starts[i + 2]`. After the running sum, `starts[i + 1]`
+        # is the group's start. Placing its items moves that on to the group's end, so
+        # that group i finally runs from `starts[i]` up to `starts[i + 1]`.
         self.word_starts.assign(n_words + 2, 0)
         cdef int64_t* starts = self.word_starts.data()
         for rule in range(n_rules):
@@ -80,6 +88,8 @@ cdef class Atoms:
             position, alike, count = lowest_bit(remaining), remaining, 0
             for index in range(n_covers):
                 covered = (covers[index] >> position) & 1
+                # Keep the cases that this rule treats as it does the first. The rule is
+                # always written, but is counted only if it covers them.
                 alike &= same_as_bit(covers[index], covered)
                 listed[count] = rules[index]
                 count += covered
@@ -98,8 +108,11 @@ cdef class Atoms:
         cdef uint64_t key = 0, mixed
         cdef int32_t index
         for index in range(count):
+            # Adding 1 keeps rule 0 from hashing to 0. The shift mixes high bits into
+            # low ones; its exact size changes no result.
             mixed = (listed[index] + 1) * HASH_MULTIPLIER
             key += mixed ^ (mixed >> 29)
+        # The map holds the atom's number plus 1, and makes a 0 for a new key.
         cdef int32_t* number = &self.by_hash[key]
         cdef int64_t start
         if number[0]:

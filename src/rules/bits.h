@@ -12,14 +12,17 @@ namespace c45 {
 // 2^64 over the golden ratio, as in Fibonacci hashing.
 constexpr uint64_t HASH_MULTIPLIER = 0x9E3779B97F4A7C15;
 
-// Without a -march flag, the compilers' built-in is a call into their library.
+// Returns the number of bits that are set. It counts them in each pair of bits, then in
+// each four, then in each byte; the product sums the bytes in the highest one. The
+// compilers' built-in is not used, because without a -march flag it is a call into
+// their library.
 inline int count_bits(uint64_t word) {
     word -= (word >> 1) & 0x5555555555555555;
     word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
     return int(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
 }
 
-// The word must not be 0.
+// Returns the position of the lowest bit that is set. The word must not be 0.
 inline int lowest_bit(uint64_t word) {
 #ifdef _MSC_VER
     unsigned long position;
@@ -32,6 +35,8 @@ inline int lowest_bit(uint64_t word) {
 
 // Bit i tells whether first <= values[i] < stop, for 64 values.
 inline uint64_t bits_within(const int32_t* values, int32_t first, int32_t stop) {
+    // One unsigned comparison tests both ends: a value below `first` wraps round to a
+    // large number.
     uint8_t flags[64];
     for (int i = 0; i < 64; ++i)
         flags[i] = uint32_t(values[i] - first) < uint32_t(stop - first);

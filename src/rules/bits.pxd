@@ -13,11 +13,12 @@ cdef extern from "bits.h" namespace "c45" nogil:
 
 
 cdef inline uint64_t bit(int position) noexcept nogil:
+    """Return a word with only this bit set. The position is from 0 to 63."""
     return <uint64_t>1 << position
 
 
 cdef inline uint64_t bits_below(int64_t count) noexcept nogil:
-    """Return a word with its first bits set; the count may be any number."""
+    """Return a word with its lowest `count` bits set: none below 1, all from 64 up."""
     if count >= 64:
         return ~<uint64_t>0
     return bit(count) - 1 if count > 0 else 0
@@ -26,5 +27,6 @@ cdef inline uint64_t bits_below(int64_t count) noexcept nogil:
 cdef inline int take_bit(uint64_t* word) noexcept nogil:
     """Clear the lowest bit that is set, and return its position."""
     cdef int position = lowest_bit(word[0])
+    # Subtracting 1 flips the lowest set bit and the zeros below it.
     word[0] &= word[0] - 1
     return position

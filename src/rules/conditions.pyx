@@ -29,7 +29,11 @@ cdef void find_bins(
     FeatureBins* bins, bint float32, const double* values, int32_t count,
     int32_t* found,
 ) noexcept nogil:
-    """Write the bin of each value to `found`, by binary searches that run in step."""
+    """Write the bin of each value to `found`, by binary searches that run in step.
+
+    All `count` searches take each step together. `float32` asks for thresholds to be
+    compared in single precision, even if no test on the feature does.
+    """
     cdef int32_t n_points = bins.points.size(), n_left = n_points
     cdef int32_t half, index, bin_index
     cdef double value
@@ -39,6 +43,8 @@ cdef void find_bins(
     )
     for index in range(count):
         found[index] = 0
+    # Each search counts the points below its value, which is the number of its bin.
+    # Multiplying by a comparison, which is 1 or 0, takes the place of an `if`.
     while n_left > 0:
         half = max(n_left >> 1, 1)
         n_left -= half
@@ -57,6 +63,7 @@ cdef void find_bins(
             is_other = points[bin_index] != values[index]
             found[index] = bin_index + (n_points - bin_index) * is_other
     for index in range(count):
+        # Only NaN differs from itself. It goes to the last bin, that of unknown values.
         if values[index] != values[index]:
             found[index] = n_points + 1
 
@@ -81,11 +88,17 @@ cdef class ConditionSet:
     def __cinit__(
         self, Tree tree not None, const int32_t[::1] nodes not None, n_categories=()
     ):
-        """Find the condition of each node, and number the distinct ones."""
+        """Find the condition of each node, and number the distinct ones.
+
+        `nodes` must not include the root. `n_categories` has each feature's number of
+        categories, or -1 if it is numeric, and may be left empty.
+        """
         cdef const Py_ssize_t[::1] parent = tree.parent
         cdef vector[int32_t] tests, slot_of
         cdef vector[vector[int32_t]] bounds
-        cdef map[vector[int32_t], int32_t] numbers  # by bounds and slot, from 1
+        # A key is a condition's bounds followed by its slot. The value is its position
+        # in `distinct` plus 1, as the map makes a 0 for a new key.
+        cdef map[vector[int32_t], int32_t] numbers
         cdef Condition condition
         cdef Py_ssize_t position
         cdef int32_t index, branch, child
@@ -122,7 +135,11 @@ cdef class ConditionSet:
                 poll(&work, 256 * <int64_t>tree.nodes[index].n_children)
 
     cdef int _add_points(self, int32_t index, vector[double]& points) except -1 nogil:
-        """Add the values at which a wanted branch of a test starts or stops."""
+        """Add the values at which a wanted branch of a test starts or stops.
+
+        `index` is the test's node. A branch is wanted if its child is marked WANTED in
+        `of_node`. The values are appended in ascending order.
+        """
         cdef const Node* node = &self.tree.nodes[index]
         cdef const int32_t* wanted = &self.of_node[node.first_child]
         cdef int32_t position, n_listed = (
@@ -132,6 +149,8 @@ cdef class ConditionSet:
         cdef CategoryBranch listed
         if node.kind == THRESHOLD:
             points.push_back(<float>node.threshold if node.float32 else node.threshold)
+        # The branches for other and missing values are defined by what is not listed,
+        # so if one of them is wanted, every listed category is a point.
         for position in range(n_listed, node.n_children):
             wants_unlisted |= wanted[position] == WANTED
         for position in range(node.n_categories):
@@ -143,7 +162,11 @@ cdef class ConditionSet:
     cdef int _make_bins(
         self, vector[int32_t]& tests, vector[int32_t]& slot_of
     ) except -1 nogil:
-        """Find the bins of each feature that the tests use, and its slot."""
+        """Find the bins of each feature that the tests use, and its slot.
+
+        `tests` has the tests' nodes. `slot_of` is filled by feature, with -1 for a
+        feature that none of them uses.
+        """
         cdef const Node* node
         cdef FeatureBins* bins
         cdef int32_t index
@@ -170,7 +193,9 @@ cdef class ConditionSet:
             if not bins.categorical:
                 bins.other = INFINITY
             elif <int32_t>bins.points.size() == self.n_categories[bins.feature]:
-                bins.other = bins.points.back()  # No value is left to differ on.
+                # Every category is a point, so this bin is empty. It follows the last
+                # point, so that it cannot make equal conditions differ.
+                bins.other = bins.points.back()
             else:
                 bins.other = -1  # No category has this code.
         return 0
@@ -178,7 +203,11 @@ cdef class ConditionSet:
     cdef int _find_ranges(
         self, int32_t index, FeatureBins* bins, vector[vector[int32_t]]& bounds
     ) except -1 nogil:
-        """Find the ranges of bins that take each wanted branch of a test."""
+        """Find the ranges of bins that take each wanted branch of a test.
+
+        `index` is the test's node. `bounds[branch]` gets the first bin and the stop of
+        each range in turn, in ascending order.
+        """
         cdef const Node* node = &self.tree.nodes[index]
         cdef double* points = <double*>bins.points.data()
         cdef int32_t n_points = bins.points.size(), bin_index, branch
@@ -195,15 +224,18 @@ cdef class ConditionSet:
         # The edges of the last two bins: all other values, and unknown.
         for bin_index in range(n_points, n_points + 3):
             edges.push_back(bin_index)
+        # The edges are in ascending order already, so `unique` removes all repeats.
         edges.erase(unique(edges.begin(), edges.end()), edges.end())
 
         bounds.clear()
         bounds.resize(node.n_children)
         for position in range(edges.size() - 1):
             bin_index = edges[position]
+            # False leaves it to the node whether to compare in single precision.
             branch = branch_of(self.tree, node, value_in(bins, bin_index), False)
             if branch == ALL_BRANCHES:
                 continue
+            # If the branch's last range stops here, extend it. Otherwise start one.
             if not bounds[branch].empty() and bounds[branch].back() == bin_index:
                 bounds[branch].pop_back()
             else:

@@ -19,6 +19,7 @@ from sklearn_c45._kernels.rules.pool cimport Pool
 cdef int32_t count_values(WeightedDataset data, const Feature* feature) noexcept nogil:
     """Return the number of distinct values of the cases, counting unknown as one."""
     cdef int32_t n_values = 0, n_listed = 0, index, previous = 0
+    # In a binned column, the code for unknown follows those of the known values.
     cdef int32_t unknown = feature.values.size()
     if feature.layout == BINS:
         for index in range(unknown):
@@ -27,6 +28,7 @@ cdef int32_t count_values(WeightedDataset data, const Feature* feature) noexcept
             if feature.codes[index] == unknown and weight_of(data, index) > 0:
                 return n_values + 1
         return n_values
+    # The list is in order of value, so each change of rank is a new value.
     for index in range(feature.length):
         if data.takes_part[feature.entries.ids[index]]:
             n_values += not n_listed or feature.entries.ranks[index] != previous
@@ -46,6 +48,7 @@ cdef double category_entropy(
     weights.resize(n_categories)
     for index in range(cases.count):
         value = value_at(&column, cases.rows[index])
+        # Unknown values, which are NaN, add nothing.
         if value == value:
             weights[<int32_t>value] += cases.weights[index]
     for weight in weights:
@@ -55,10 +58,11 @@ cdef double category_entropy(
 
 
 def outcome_costs(Pool pool not None, bint present_only):
-    """Return each feature's cost, and its number of categories or -1.
+    """Return each feature's cost in bits, and its number of categories (-1 if numeric).
 
-    As in C4.5rules, a threshold costs a bit for its side, and half of those that name
-    one of the column's values.
+    A categorical feature costs the entropy of its categories. As in C4.5rules, a
+    threshold costs one bit for its side, plus half the bits that name one of the
+    column's values. With ``present_only``, only categories that have cases are counted.
     """
     cdef OrderedCases cases = pool.cases
     cdef WeightedDataset data = cases.data

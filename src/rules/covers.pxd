@@ -58,7 +58,10 @@ cdef class Covers:
 cdef inline double weigh(
     OrderedCases cases, int64_t word, uint64_t bits
 ) noexcept nogil:
-    """Return the weight of some of a word's cases."""
+    """Return the weight of some of a word's cases.
+
+    `word` is the word's index, and `bits` selects the cases.
+    """
     cdef double weight = 0.0
     if not cases.weighted:
         return count_bits(bits)
@@ -70,7 +73,11 @@ cdef inline double weigh(
 cdef inline uint64_t of_class(
     OrderedCases cases, int64_t word, int32_t label
 ) noexcept nogil:
-    """Return the bits of a word's cases that have a class."""
+    """Return the bits of the cases with this label, in the word at index `word`.
+
+    A class's cases are consecutive, so these are the bits below its stop but not below
+    its start.
+    """
     return bits_below(cases.class_stops[label] - 64 * word) & ~bits_below(
         cases.class_starts[label] - 64 * word
     )

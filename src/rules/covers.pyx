@@ -38,9 +38,10 @@ cdef double TOTAL_OFFSET = 0.3
 
 
 cdef inline double rounded(double weight, double unit, double step) noexcept nogil:
-    """Return a positive multiple of the step, rounding each of a row's cases alike.
+    """Round a row's weight to a positive multiple of `step`.
 
-    A row of weight 3 then weighs exactly what three rows do.
+    The row stands for `weight / unit` cases. The unit is rounded first, so that a row
+    of weight 3 weighs exactly what three rows do.
     """
     return step * larger(rint(rint(unit / step) * (weight / unit)), 1.0)
 
@@ -58,6 +59,8 @@ cdef inline bint overlaps(BinSpan span, int32_t first, int32_t stop) noexcept no
 
 cdef object rank_leaves(Tree tree):
     """Return, for each node, the number of leaves to its left."""
+    # Children come after their parent. So a backward pass counts each subtree's leaves,
+    # and a forward pass hands the counts to the left down.
     cdef int64_t[::1] sizes = np.zeros(tree.nodes.size(), np.int64)
     cdef int64_t[::1] ranks = np.zeros(tree.nodes.size(), np.int64)
     cdef const Node* node
@@ -77,12 +80,16 @@ cdef object rank_leaves(Tree tree):
 
 
 cdef object order_rows(labels, ranks):
-    """Sort by class and leaf, with the classes in the order of their middle leaves.
+    """Return the order of the rows: grouped by class, and by leaf within a class.
 
-    Small classes share a word, so neighbours in the tree must be neighbours here.
+    `labels` and `ranks` are by row; a rank is that of the row's leaf, from
+    `rank_leaves`. The classes are in order of their median ranks. Small classes share a
+    word, and this keeps the cases of that word close together in the tree.
     """
+    # One key sorts by both: the label in the high 32 bits, and the rank in the low.
     order = np.argsort((labels << 32) + ranks)
     counts = np.bincount(labels)
+    # A class's last row is at `cumsum - 1`. Half its count back is its median row.
     middles = ranks[order[np.cumsum(counts) - counts // 2 - 1]]
     return order[np.argsort(np.repeat(middles, counts), kind="stable")]
 
@@ -96,12 +103,14 @@ cdef class OrderedCases:
         if tree.n_values != data.dataset.n_classes:
             raise ValueError("The tree was not grown on these data.")
         self.data = data
+        # Find the leaf that gets most of each row, on 1 thread.
         leaves = Predictor([tree]).apply(data.dataset.table, 1).ravel()
         labels = np.asarray(data.dataset.labels, np.int64)
         cdef const Py_ssize_t[::1] order = order_rows(labels, rank_leaves(tree)[leaves])
         cdef Py_ssize_t position
         cdef int32_t row, label
         cdef int exponent
+        # The total weight is below 2 ** exponent.
         frexp(data.weight + TOTAL_OFFSET, &exponent)
         cdef double weight, step = ldexp(1.0, exponent - WEIGHT_BITS)
         self.class_starts.resize(tree.n_values)
@@ -113,6 +122,7 @@ cdef class OrderedCases:
                 weight, label = weight_of(data, row), data.dataset.labels[row]
                 if weight > 0:
                     weight = rounded(weight, unit_of(data, row), step)
+                    # A stop of 0 means that this is the class's first case.
                     if not self.class_stops[label]:
                         self.class_starts[label] = self.rows.size()
                     self.rows.push_back(row)
@@ -144,6 +154,7 @@ cdef class Covers:
             self.uses_left.resize(conditions.distinct.size())
             self.n_holders.resize(conditions.distinct.size())
             for number in conditions.of_node:
+                # A node whose condition was not asked for has -1.
                 if number >= 0:
                     self.uses_left[number] += 1
             for number in range(<int32_t>conditions.features.size()):
@@ -167,6 +178,7 @@ cdef class Covers:
             for index in range(64):
                 values[index] = value_at(&column, rows[min(64 * word + index, last)])
             found = &case_bins.of_case[64 * word]
+            # False leaves it to the tests whether to compare in single precision.
             find_bins(bins, False, values, 64, found)
             span = BinSpan(found[0], found[0])
             for index in range(64):
@@ -180,12 +192,17 @@ cdef class Covers:
     cdef void _add_word(
         self, uint64_t* words, int32_t word, uint64_t bits
     ) noexcept nogil:
-        """Add cases to one word of a cover, and update its summaries."""
+        """Add cases to one word of a cover, and update its summaries.
+
+        `words` is the cover's array, `word` an index in it, and `bits` the cases to
+        add.
+        """
         cdef uint64_t* some_meet = words + self.cases.n_words + (word >> 6)
         cdef uint64_t* some_fail = some_meet + self.cases.n_summaries
         words[word] |= bits
-        # Set the word's `some_meet` if a case is added; clear `some_fail` if it is
-        # full.
+        # Set the word's bit in `some_meet` if a case is added, and clear it in
+        # `some_fail` if all 64 cases now meet the condition. Multiplying by a
+        # comparison, which is 1 or 0, takes the place of an `if`.
         some_meet[0] |= bit(word & 63) * (bits != 0)
         some_fail[0] &= ~(bit(word & 63) * (~words[word] == 0))
 
@@ -196,6 +213,7 @@ cdef class Covers:
         cdef int32_t start, word
         cdef uint64_t bits
         cdef BinSpan span
+        # Take 64 words at a time, and skip them all if none has a bin in the range.
         for start in range(0, self.cases.n_words, 64):
             if not overlaps(case_bins.of_summary[start >> 6], first, stop):
                 continue
@@ -208,12 +226,14 @@ cdef class Covers:
                     self._add_word(words, word, bits)
 
     cdef int _build(self, int32_t number) except -1 nogil:
-        """Make and store the cover of a condition."""
+        """Make and store the cover of the condition `conditions.distinct[number]`."""
         cdef Condition* condition = &self.conditions.distinct[number]
         cdef CaseBins* case_bins = &self.case_bins[condition.slot]
         cdef int32_t n_words = self.cases.n_words, n_summaries = self.cases.n_summaries
         cdef vector[uint64_t]* stored = &self.stored[number]
         if self.spare.empty():
+            # A cover of no case has its words and `some_meet` clear, and `some_fail`
+            # set.
             stored.reserve(n_words + 2 * n_summaries)
             stored.resize(n_words + n_summaries)
             stored.resize(n_words + 2 * n_summaries, ~<uint64_t>0)
@@ -226,6 +246,7 @@ cdef class Covers:
         cdef int32_t n_bounds = condition.bounds.size(), index, bin_index, word
         cdef vector[uint8_t] meets
         cdef uint64_t bits
+        # Each range has two bounds: its first bin and its stop.
         if n_bounds <= 2 * MAX_RANGES_COMPARED:
             for index in range(0, n_bounds, 2):
                 self._add_range(
@@ -244,7 +265,10 @@ cdef class Covers:
         return poll(&self.work, 16 * <int64_t>n_words)
 
     cdef int acquire(self, int32_t node, Cover* cover) except -1 nogil:
-        """Point to a node's cover. Bits past the last case mean nothing."""
+        """Point `cover` at a node's cover, which stays valid until `release`.
+
+        Bits past the last case mean nothing.
+        """
         cdef int32_t number = self.conditions.of_node[node]
         if self.stored[number].empty():
             self._build(number)
@@ -269,6 +293,7 @@ cdef class Covers:
         for index in range(self.cases.n_summaries):
             while some_meet[index]:
                 words[64 * index + take_bit(&some_meet[index])] = 0
+            # This is `some_fail`, which follows `some_meet`: every word fails again.
             some_meet[self.cases.n_summaries + index] = ~<uint64_t>0
         self.spare.resize(self.spare.size() + 1)
         self.spare.back().swap(self.stored[number])

@@ -31,7 +31,11 @@ cdef enum:
 cdef void forbid_other_bins(
     uint64_t* allowed, int32_t n_bins, Condition* condition, uint64_t rule_bit
 ) noexcept nogil:
-    """Clear a rule's bit in the bins before, between and after a condition's ranges."""
+    """Clear a rule's bit in the bins before, between and after a condition's ranges.
+
+    `allowed` has a word for each of the feature's `n_bins` bins, and `rule_bit` is the
+    rule's bit in those words.
+    """
     cdef int32_t bin_index, edge, start = 0
     for edge in range(0, <int32_t>condition.bounds.size(), 2):
         for bin_index in range(start, condition.bounds[edge]):
@@ -51,6 +55,8 @@ cdef class RulePage:
 
     def __cinit__(self, Tree tree, const int32_t[::1] nodes, counts, int first_rule):
         """Make the tables of rules that have `counts` conditions each, in `nodes`."""
+        # `nodes` has the conditions of each rule in turn. `first_rule` is the position
+        # of this page's first rule in the whole list.
         cdef ConditionSet conditions = ConditionSet(tree, nodes)
         rules = np.arange(len(counts), dtype=np.intp)
         cdef const Py_ssize_t[::1] rule_of = np.repeat(rules, counts)
@@ -61,6 +67,7 @@ cdef class RulePage:
         self.first_rule, self.n_rules = first_rule, len(counts)
         self.n_words = (self.n_rules + 63) // 64
         self.features = conditions.features
+        # At first every rule allows every bin. Each condition then forbids some.
         self.allowed.resize(self.features.size())
         for index in range(<Py_ssize_t>self.features.size()):
             self.allowed[index].resize(
@@ -69,13 +76,18 @@ cdef class RulePage:
         for index in range(nodes.shape[0]):
             condition = &conditions.distinct[conditions.of_node[nodes[index]]]
             n_bins = count_bins(&self.features[condition.slot])
+            # Rule r is bit `r & 63` of word `r >> 6`.
             allowed = &self.allowed[condition.slot][(rule_of[index] >> 6) * n_bins]
             forbid_other_bins(allowed, n_bins, condition, bit(rule_of[index] & 63))
 
     cdef void match_block(
         self, Table table, const int32_t* rows, int32_t count, Py_ssize_t* found
     ) noexcept nogil:
-        """Write each row's first rule on this page to `found`, if it has one."""
+        """Write each row's first rule on this page to `found`, if it has one.
+
+        `rows` has `count` rows, at most BLOCK_ROWS. `found` is indexed by row of the
+        table.
+        """
         cdef uint64_t covering[MAX_WORDS][BLOCK_ROWS]
         cdef double values[BLOCK_ROWS]
         cdef int32_t row_bins[BLOCK_ROWS]
@@ -117,7 +129,9 @@ cdef class RulePage:
             count = 0
             while start < stop and count < BLOCK_ROWS:
                 rows[count] = start
-                # An uncovered row still holds the number of all rules.
+                # Each row is written, but is counted only if it is not yet covered. It
+                # then still holds the number of all rules, which is above `first_rule`;
+                # a rule from an earlier page is below it.
                 count += found[start] > self.first_rule
                 start += 1
             self.match_block(table, rows, count, found)
@@ -161,6 +175,7 @@ cdef class Matcher:
         if n_threads == 1:
             self._match(table, found, 0, table.n_rows)
         else:
+            # Each slice holds a multiple of `8 * BLOCK_ROWS` rows, except the last.
             run_in_slices(
                 lambda start, stop: self._match(table, found, start, stop),
                 table.n_rows, 8 * BLOCK_ROWS, n_threads,
@@ -170,7 +185,10 @@ cdef class Matcher:
     cdef int _match(
         self, Table table, Py_ssize_t[::1] found, Py_ssize_t start, Py_ssize_t stop
     ) except -1:
-        """Match a range of rows against every page in turn."""
+        """Match a range of rows against every page in turn.
+
+        `found` must start as the number of rules, which stands for no rule.
+        """
         cdef RulePage page
         cdef size_t index
         for page in self.pages:

@@ -37,8 +37,9 @@ cdef class RuleList:
         self.pool, self.cases = pool, pool.cases
         with nogil:
             self.removed.resize(rules.shape[0])
-            # Counts go two places up, so that placing the rules leaves each start
-            # right.
+            # Case i is counted at `starts[i + 2]`. After the running sum, `starts[i +
+            # 1]` is where its places start. Writing them moves that on to their end,
+            # which is the start for case i + 1.
             self.starts.resize(self.cases.count + 2)
             for place in range(rules.shape[0]):
                 self.rules.push_back(rules[place])
@@ -68,7 +69,13 @@ cdef class RuleList:
     cdef void _add_false_positives(
         self, int32_t case, double sign, double* false_positives
     ) noexcept nogil:
-        """Add a case's weight, once, to each other class that has a rule for it."""
+        """Add a case's weight, once, to each other class that has a rule for it.
+
+        `sign` is 1 to add the weight, or -1 to take it back. The rules of a class must
+        be neighbours in the list, as a repeat is recognised by the previous label
+        alone.
+        """
+        # No class has the label -1.
         cdef int32_t label, previous = -1
         cdef int64_t index
         for index in range(self.starts[case], self.starts[case + 1]):
@@ -114,6 +121,7 @@ cdef class RuleList:
                     for case in self.covered:
                         if not is_covered[case]:
                             is_covered[case] = True
+                            # The case is decided now, so take its weight back.
                             self._add_false_positives(case, -1, &false_positives[0])
                     place += 1
         return ranks.base
@@ -130,7 +138,11 @@ cdef class RuleList:
         return int(np.lexsort((-totals, -uncovered.base))[0])
 
     cdef inline int64_t _skip_removed(self, int32_t case, int64_t index) noexcept nogil:
-        """Return the first index from this one on whose rule is still in the list."""
+        """Return the next position in `places`, from `index` on, of a rule still kept.
+
+        Only this case's rules are looked at. If none is left, return `starts[case +
+        1]`.
+        """
         while index < self.starts[case + 1] and self.removed[self.places[index]]:
             index += 1
         return index
@@ -141,6 +153,10 @@ cdef class RuleList:
         """Add what a case's first rule gains or loses on it, against the next rule.
 
         `next_label` is the class that the case gets if no other rule covers it.
+
+        A rule's *advantage* is the weight that the list gets right with it, less that
+        without it. `advantages` is by place. `sign` is 1 to add the case's part, or -1
+        to take it back.
         """
         cdef int64_t first = self._skip_removed(case, self.starts[case])
         if first == self.starts[case + 1]:
@@ -165,6 +181,8 @@ cdef class RuleList:
             for case in range(self.cases.count):
                 self._add_advantage(case, default_class, 1, advantages.data())
             while place < <int32_t>self.rules.size():
+                # A rule with a negative advantage is harmful. Its cases' parts are
+                # taken back (-1) before it is removed, and added afresh (1) after.
                 if advantages[place] >= 0:
                     place += 1
                     continue
@@ -178,7 +196,11 @@ cdef class RuleList:
         return ~np.array(self.removed, bool)
 
     def decisions(self):
-        """Return each case's first rule (or the number of rules), class and weight."""
+        """Return three arrays by case: its first rule's place, its label and weight.
+
+        Removed rules are skipped. A case that no rule covers gets the number of rules,
+        including the removed ones.
+        """
         cdef int32_t case, count = self.cases.count
         cdef int32_t[::1] places = np.full(count, self.rules.size(), np.int32)
         cdef int64_t first

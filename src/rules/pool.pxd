@@ -12,7 +12,9 @@ cdef struct Word:
 
 cdef struct Rule:
     vector[int32_t] nodes  # its conditions, from the root down
-    vector[Word] words  # the cases that it counts as covering
+    # The cases that it covers, without the empty words. A rule whose error rate is
+    # above USELESS_RATE, in pool.pyx, has none.
+    vector[Word] words
     double cover, errors  # the weight of all its cases, and of those of other classes
     double error_rate  # pessimistic
     int32_t label

@@ -63,7 +63,10 @@ cdef class Pool:
         return 0
 
     def describe(self):
-        """Return arrays with an entry for each rule, and all their conditions."""
+        """Return a dict of arrays with an entry for each rule, and the conditions.
+
+        The conditions are one array of nodes: ``n_conditions`` for each rule in turn.
+        """
         cdef size_t index, count = self.rules.size()
         cdef int32_t[:, ::1] whole = np.empty((2, count), np.int32)
         cdef double[:, ::1] real = np.empty((3, count))
@@ -92,7 +95,8 @@ cdef class Simplifier:
     cdef vector[int32_t] tightest  # by chain: its last condition's depth, or -1
     cdef vector[int32_t] next_inactive  # by chain: the next depth to activate, or -1
     cdef vector[ActiveCondition] active
-    # A bit for each word: all its cases fail one active condition, or two.
+    # A bit for each word. It is set if at least one active condition, or at least two,
+    # are met by none of the word's cases.
     cdef vector[uint64_t] empty_once, empty_twice
     cdef vector[int32_t] words_to_test
     # For each of those words: the cases that fail at least one condition, or two.
@@ -107,9 +111,11 @@ cdef class Simplifier:
     def __cinit__(self, Pool pool, Tree tree, Confidence confidence):
         self.pool, self.cases, self.tree = pool, pool.cases, tree
         self.confidence = confidence
+        # Take the nodes that have cases, except the root, to which no condition leads.
         reached = np.flatnonzero(tree.weighted_n_node_samples)[1:].astype(np.int32)
         conditions = ConditionSet(tree, reached, self.cases.data.n_categories)
         self.covers = Covers(self.cases, conditions)
+        # Each feature has two chains: of upper bounds, and of lower bounds.
         self.tightest.resize(2 * <size_t>tree.n_features, -1)
         self.next_inactive.resize(2 * <size_t>tree.n_features)
 
@@ -118,6 +124,8 @@ cdef class Simplifier:
 
         Branches with less than one case are skipped.
         """
+        # `parent` is the node at the end of the path, at first the root. `child` is the
+        # next of its children to visit.
         cdef int32_t parent = 0, child = self.tree.nodes[0].first_child
         cdef const Node* node
         while True:
@@ -133,6 +141,7 @@ cdef class Simplifier:
             elif self.path.empty():
                 return 0
             else:
+                # Go back up, and on to the next sibling: siblings are neighbours.
                 child = parent + 1
                 self._leave()
                 parent = 0 if self.path.empty() else self.path.back().node
@@ -144,7 +153,8 @@ cdef class Simplifier:
         condition.node, condition.chain, condition.looser = child, -1, -1
         self.covers.acquire(child, &condition.cover)
         if test.kind == THRESHOLD and branch < 2:
-            # A feature has two chains: of upper bounds, and of lower bounds.
+            # Branch 0 is an upper bound and branch 1 a lower bound, each with its own
+            # chain. A third branch, for missing values, is in no chain.
             condition.chain = 2 * test.feature + branch
             condition.looser = self.tightest[condition.chain]
             self.tightest[condition.chain] = self.path.size()
@@ -169,7 +179,11 @@ cdef class Simplifier:
         return 0
 
     cdef int _simplify(self, int32_t label) except -1 nogil:
-        """Drop conditions from the path's rule while that helps, then pool it."""
+        """Drop conditions from the path's rule while that helps, then pool it.
+
+        `label` is the class that the rule predicts. A rule that loses all its
+        conditions is discarded.
+        """
         cdef int32_t depth, chain, weakest
         cdef ActiveCondition dropped
         self.label, self.cover, self.errors = label, 0.0, 0.0
@@ -180,10 +194,13 @@ cdef class Simplifier:
         self.active.clear()
         for depth in range(<int32_t>self.path.size()):
             chain = self.path[depth].chain
+            # Activate each condition that is in no chain, and the last two of each
+            # chain.
             if chain < 0 or self.tightest[chain] == depth:
                 self._activate(depth)
                 if self.path[depth].looser >= 0:
                     self._activate(self.path[depth].looser)
+        # NULL says that no condition has been dropped yet.
         self._count_near_misses(NULL)
         while True:
             weakest = self._choose_drop()
@@ -208,11 +225,12 @@ cdef class Simplifier:
         return estimated_errors(&self.confidence, cover, errors) / cover
 
     cdef int32_t _choose_drop(self) noexcept nogil:
-        """Return the position of the active condition to drop, or -1.
+        """Return the position in `active` of the condition to drop, or -1 for none.
 
-        It is the one without which the pessimistic error rate is lowest. It is dropped
-        if that rate is no higher than now, or if some drop would not raise the observed
-        one.
+        The candidate is the condition without which the pessimistic error rate is
+        lowest; on a tie, the deepest. It is dropped if that rate is no higher than now,
+        or if dropping any one condition would add cases without raising the observed
+        error rate.
         """
         cdef double own_rate = self._error_rate(self.cover, self.errors)
         cdef double observed = self.errors / self.cover if self.cover else 0.0
@@ -234,10 +252,12 @@ cdef class Simplifier:
     cdef int _find_words(self, const Cover* dropped, bint covered_only) except -1 nogil:
         """List the words that may hold covered cases or near misses.
 
-        A *word* is 64 cases, and a *summary* has a bit for each word: see covers.pyx.
-        A word has no near miss if all its cases fail two conditions, and no covered
-        case if they all fail one. With `covered_only`, near misses are not sought.
-        After a drop, only words in which some case failed `dropped` are listed.
+        A *word* is 64 cases, and a *summary* has a bit for each word: see covers.pyx. A
+        word has no near miss if all its cases fail two conditions, and no covered case
+        if they all fail one. With `covered_only`, near misses are not sought. After a
+        drop, only words in which some case failed `dropped` are listed.
+
+        `dropped` is the cover of the condition just dropped, or NULL if there is none.
         """
         cdef int32_t n_summaries = self.cases.n_summaries, index
         self.empty_once.assign(n_summaries, 0)
@@ -272,6 +292,8 @@ cdef class Simplifier:
         """Fill `fail_once` and `fail_twice` for the listed words.
 
         Cases that met a dropped condition were counted before, and are marked in both.
+
+        `dropped` is that condition's cover, or NULL if there is none.
         """
         cdef int32_t count = self.words_to_test.size(), index
         cdef const int32_t* words_to_test = self.words_to_test.data()
@@ -294,13 +316,19 @@ cdef class Simplifier:
             words = self.active[position].cover.words
             for index in range(count):
                 fails = ~words[words_to_test[index]]
+                # A case that had failed before has now failed at least twice.
                 fail_twice[index] |= fail_once[index] & fails
                 fail_once[index] |= fails
         return 0
 
     cdef int _count_near_misses(self, const Cover* dropped) except -1 nogil:
-        """Count a new rule's cover and near misses, or the near misses after a drop."""
+        """Add to each active condition the weight of its new near misses.
+
+        `dropped` is the cover of the condition just dropped. For a new rule it is NULL,
+        and the rule's own cover and errors are counted too.
+        """
         cdef bint alone = self.active.size() == 1
+        # A lone condition's near misses are found by subtraction, at the end.
         self._find_words(dropped, alone)
         self._mark_failures(dropped)
         cdef int32_t word
@@ -345,6 +373,7 @@ cdef class Simplifier:
             depth = self.active[index].depth
             depths.push_back(depth)
             key.push_back(self.covers.conditions.of_node[self.path[depth].node])
+        # The key ignores the order of the conditions, and which nodes they came from.
         sort(key.begin(), key.end())
         key.push_back(self.label)
         if not self.seen.insert(key).second:
@@ -358,6 +387,8 @@ cdef class Simplifier:
         for depth in depths:
             rule.nodes.push_back(self.path[depth].node)
         if rate <= USELESS_RATE:
+            # Store the covered cases: NULL is no dropped condition, and True asks for
+            # no near misses.
             self._find_words(NULL, True)
             self._mark_failures(NULL)
             for index in range(self.words_to_test.size()):

@@ -41,7 +41,9 @@ cdef double GOLDEN_FRACTION = 0.6180339887  # mixes two weights into one key
 
 cdef struct AtomState:
     int32_t n_chosen  # of the rules that cover it
-    int32_t chosen_xor  # of their numbers, which names the rule if there is one
+    # The XOR of the chosen rules' numbers. A second XOR takes a number out again, so
+    # when just one rule is chosen, this is its number.
+    int32_t chosen_xor
 
 cdef struct CachedBits:
     CoveredWeight covered
@@ -51,7 +53,11 @@ cdef struct CachedBits:
 cdef inline double marking_cost(
     double cases, double marked, double expected
 ) noexcept nogil:
-    """Return the bits that mark some of the cases, if `expected` were expected."""
+    """Return the bits that say which of some cases are marked.
+
+    All three arguments are weights. The code is the best one for `expected` marked
+    cases out of `cases`, and `marked` is how many there really are.
+    """
     if expected == 0:
         return 0.0 if marked == 0 else IMPOSSIBLE
     if expected >= cases:
@@ -100,8 +106,10 @@ cdef class Selector:
     ):
         """Return a mask of the rules to keep, among those of one class.
 
+        ``rules`` has their numbers in the pool, and ``costs`` the bits that state each.
+        Sums of the costs must be exact, as they are added and subtracted many times.
         ``starts`` has the mask from which each local search begins. With None, every
-        subset is tried. Sums of the costs must be exact.
+        subset is tried.
         """
         self.pool.check_rules(rules)
         if not 0 < len(rules) == len(costs):
@@ -131,6 +139,7 @@ cdef class Selector:
         self.subset_costs.assign(1, 0.0)
         for size in range(1, self.n_rules + 2):
             self.subset_costs.push_back(self.subset_costs.back() - log2(size))
+        # No subset covers a weight of -1, so these entries count as empty.
         self.cache.assign(1 << CACHE_BITS, CachedBits(CoveredWeight(-1.0, -1.0), 0.0))
         return 0
 
@@ -158,14 +167,16 @@ cdef class Selector:
             atom = &self.states[number]
             if atom.n_chosen:
                 add(&self.covered, self.atoms.weights[number], 1)
+            # No single move can uncover an atom that two chosen rules cover.
             if atom.n_chosen < 2:
                 self._update_deltas(number, 1)
         return poll(&self.work, self.atoms.of_rules.size())
 
     cdef inline void _update_deltas(self, int32_t atom, double sign) noexcept nogil:
-        """Add a multiple of an atom's weight to the deltas that include it.
+        """Add an atom's weight to the deltas that include it; subtract if `sign` is -1.
 
-        They are those of all its rules if none is chosen, or else of the chosen one.
+        At most one of the atom's rules may be chosen. If one is, only its removal would
+        uncover the atom. If none is, adding any of them would cover it.
         """
         cdef CoveredWeight weights = self.atoms.weights[atom]
         cdef CoveredWeight* deltas = self.deltas.data()
@@ -179,13 +190,16 @@ cdef class Selector:
     cdef int _flip(self, int32_t rule) except -1 nogil:
         """Add a rule to the subset or remove it, and update the other rules' deltas."""
         cdef bint is_removed = self.chosen[rule]
+        # The sign is 1 to add the rule, and -1 to remove it.
         cdef int32_t sign = 1 - 2 * is_removed, number
         cdef CoveredWeight delta = self.deltas[rule]
         cdef AtomState* atoms = self.states.data()
         cdef const int32_t* numbers = self.atoms.of_rules.data()
         cdef int64_t index, first = self.atoms.rule_starts[rule]
         cdef int64_t stop = self.atoms.rule_starts[rule + 1]
-        # The other rules' deltas are those of the subset without this one.
+        # Without this rule, an atom counts in the other rules' deltas if fewer than two
+        # of them are chosen. So removing the rule adds such atoms (1), and adding it
+        # takes them out (-1).
         if is_removed:
             for index in range(first, stop):
                 number = numbers[index]
@@ -200,6 +214,7 @@ cdef class Selector:
                     self._update_deltas(number, -1)
                 atoms[number].n_chosen += 1
                 atoms[number].chosen_xor ^= rule
+        # Undoing the move would affect the same cases, so the rule's own delta stays.
         self.deltas[rule], self.chosen[rule] = delta, not is_removed
         add(&self.covered, delta, sign)
         self.cost += sign * self.costs[rule]
@@ -211,6 +226,8 @@ cdef class Selector:
 
         Caching them makes fitting rules 1.2 times as fast on 100,000 noisy rows.
         """
+        # Hash the two weights: mix them into one double, multiply its bit pattern, and
+        # take the highest CACHE_BITS bits as the position in the cache.
         cdef double mixed = covered.right + GOLDEN_FRACTION * covered.wrong
         cdef uint64_t key
         memcpy(&key, &mixed, sizeof(key))
@@ -225,6 +242,8 @@ cdef class Selector:
         cdef double inside = covered.right + covered.wrong
         cdef double outside = self.cases.weight - inside
         cdef double missed = self.cases.class_weights[self.label] - covered.right
+        # The larger side, covered or not, is coded as if it held half of all the
+        # errors. The smaller side is coded with its true number of errors.
         cdef double mean = (covered.wrong + missed) / 2
         cdef bint covers_most = inside > outside
         cached.covered = covered
@@ -236,7 +255,10 @@ cdef class Selector:
     cdef inline double _length(
         self, double cost, int32_t size, CoveredWeight covered
     ) noexcept nogil:
-        """Return a subset's description length, less the part that all share."""
+        """Return a subset's description length, less the part that all share.
+
+        The subset has `size` rules, which together take `cost` bits to state.
+        """
         cdef double theory_bits = cost + self.subset_costs[size]
         return THEORY_WEIGHT * theory_bits + self._exception_bits(covered)
 
@@ -246,6 +268,7 @@ cdef class Selector:
 
     cdef inline double _length_after(self, int32_t rule) noexcept nogil:
         """Return the length that the subset would have after a rule's move."""
+        # The sign is 1 if the move adds the rule, and -1 if it removes it.
         cdef int32_t sign = 1 - 2 * self.chosen[rule]
         cdef CoveredWeight covered = self.covered
         add(&covered, self.deltas[rule], sign)
@@ -264,6 +287,8 @@ cdef class Selector:
         for step in range(1, 1 << self.n_rules):
             # The Gray code of `step` differs from the last in `step`'s lowest set bit.
             self._flip(lowest_bit(step))
+            # `step ^ (step >> 1)` is that Gray code. Its bit r tells if rule r is
+            # chosen.
             subset, length = step ^ (step >> 1), self._length_now()
             if length < shortest or (length == shortest and subset < best_subset):
                 shortest, best_subset = length, subset
@@ -272,7 +297,10 @@ cdef class Selector:
         return 0
 
     cdef int _search(self, const uint8_t[:, ::1] masks, uint8_t* best) except -1 nogil:
-        """Descend from each mask until no move helps; write the best end to `best`."""
+        """Search from each row of `masks`, and write the best subset found to `best`.
+
+        A search makes moves that shorten the description until there are none.
+        """
         cdef double shortest = INFINITY
         cdef Py_ssize_t search
         for search in range(masks.shape[0]):
@@ -311,9 +339,11 @@ cdef class Selector:
                 moves.push_back(pair[double, int32_t](length, rule))
         if moves.empty():
             return False
+        # Adding 1 makes sure of at least one move.
         cdef size_t count = 1 + moves.size() // FOUND_PER_MOVE_MADE
         partial_sort(moves.begin(), moves.begin() + count, moves.end())
         for index in range(count):
+            # The moves just made may have spoilt this one, so score it again.
             if self._length_after(moves[index].second) < self._length_now():
                 self._flip(moves[index].second)
         return True

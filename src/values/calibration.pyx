@@ -31,7 +31,9 @@ cdef inline void add_weight(
     """Add to a class's weight at a node, unless the node was grown without it."""
     cdef ClassWeight* entry = &tree.class_weights[node.first_class_weight]
     cdef int32_t half, count = node.n_class_weights
-    while count > 1:  # a binary search
+    # A binary search: a node's classes are in order of label. Multiplying by a
+    # comparison, which is 1 or 0, takes the place of an `if`.
+    while count > 1:
         half = count >> 1
         entry += half * (entry[half].label <= label)
         count -= half
@@ -42,7 +44,10 @@ cdef int count_leaves(
     Tree tree, Table table, const Py_ssize_t[::1] leaves, const int32_t[::1] labels,
     const double[::1] weights,
 ) except -1 nogil:
-    """Replace all class weights by those of the rows at the leaves."""
+    """Count the rows' weights by class at the leaves, and set those of tests to 0.
+
+    `leaves` has each row's leaf, or -1 if the row is shared among several.
+    """
     cdef vector[PathNode] path
     cdef PathNode reached
     cdef Py_ssize_t row
@@ -66,7 +71,10 @@ cdef int count_leaves(
 
 
 cdef void weigh_leaves(Tree tree) noexcept nogil:
-    """Set each leaf's weight to that of its classes, none of which may be 0."""
+    """Set each leaf's weight to the sum of its class weights.
+
+    Each class weight is first raised to at least MIN_WEIGHT. Empty leaves stay empty.
+    """
     cdef ClassWeight* classes
     cdef Node* node
     cdef size_t index
@@ -82,7 +90,10 @@ cdef void weigh_leaves(Tree tree) noexcept nogil:
 
 
 cdef int copy_values(Tree tree, Tree source) except -1 nogil:
-    """Set a tree's values to those of another of the same shape."""
+    """Set a tree's values to those of another of the same shape.
+
+    `tree` must have no values yet, and `source` no smoothing.
+    """
     cdef ClassWeight entry
     cdef Value value
     cdef size_t index
@@ -101,7 +112,10 @@ cdef int copy_values(Tree tree, Tree source) except -1 nogil:
 cdef void scale_leaf(
     Tree tree, const Node* leaf, const double* factors, double* totals
 ) noexcept nogil:
-    """Scale the classes, keeping the leaf's weight, and add to the totals."""
+    """Multiply a leaf's class weights by `factors`, then rescale to its weight.
+
+    The new class weights are added to `totals`. Both arrays are indexed by label.
+    """
     cdef ClassWeight* classes = &tree.class_weights[leaf.first_class_weight]
     cdef double total = 0.0
     cdef int32_t index
@@ -114,7 +128,11 @@ cdef void scale_leaf(
 
 
 cdef int sharpen_leaves(Tree tree) except -1 nogil:
-    """Square the odds, and restore the totals by iterative proportional fitting."""
+    """Square each leaf's class shares, and then restore each class's total weight.
+
+    This is iterative proportional fitting: classes are scaled to their wanted totals
+    and leaves to their own weights, in turn, until both fit or MAX_SCALINGS is reached.
+    """
     cdef vector[double] wanted, totals, factors
     cdef vector[int32_t] mixed  # the leaves of several classes; no other can change
     cdef Node* node
@@ -149,11 +167,16 @@ cdef int sharpen_leaves(Tree tree) except -1 nogil:
 
 
 cdef void sum_upwards(Tree tree) noexcept nogil:
-    """Give each test the weights of its leaves, and each empty leaf its parent's."""
+    """Give each test the weights of its leaves, and each empty leaf its parent's.
+
+    The tests' class weights must be 0 on entry, as `count_leaves` leaves them. Labels
+    are chosen anew.
+    """
     cdef Node* node
     cdef Node* child
     cdef ClassWeight entry
     cdef int32_t index, branch, position
+    # Children come after their parent, so going backwards visits them first.
     for index in reversed(range(<int32_t>tree.nodes.size())):
         node = &tree.nodes[index]
         if node.kind != LEAF:
@@ -187,10 +210,14 @@ def calibrated(
     """Return a copy of a tree, whose mean probabilities are the rows' class shares.
 
     ``leaves`` has the leaf of each row, or -1 if it is shared among several.
+
+    ``labels`` and ``weights`` are also by row. The weights are those from before
+    boosting.
     """
     tree.check_table(table)
     if not table.n_rows == len(leaves) == len(labels) == len(weights):
         raise ValueError("There must be one leaf, label and weight for each row.")
+    # `ordered(NULL)` makes a copy with nothing cut.
     cdef Tree counted = tree.ordered(NULL)
     with nogil:
         count_leaves(counted, table, leaves, labels, weights)
