@@ -16,7 +16,10 @@ from sklearn_c45._kernels.model.tree cimport (
 
 
 cdef void set_test(Node* node, const Split* split, WeightedDataset data) noexcept nogil:
-    """Give a leaf the split's test. Its categories stay in Splitter.branches."""
+    """Give a leaf the split's test. Its categories stay in Splitter.branches.
+
+    The caller sets `first_child`, and `place_thresholds` the threshold.
+    """
     node.kind, node.feature = split.kind, split.feature
     node.first_category, node.n_categories = split.first_category, split.n_categories
     node.has_missing = split.has_missing

@@ -7,8 +7,8 @@ the stack, and the other is kept. So the stack is about log2(cases) high whateve
 depth of the tree, and a test with many branches never holds many copies of its cases of
 unknown value.
 
-When a thread is idle, it is given the lowest job on the stack, and grows a tree of its
-own that is grafted on at the end.
+When a thread is idle, it is given the lowest large one-node job on the stack, and grows
+a tree of its own that is grafted on at the end.
 
 The rows are also written to `order`, leaf by leaf, which spares pruning the work of
 dividing them again. If a test sends cases down all its branches, they belong to no one
@@ -116,7 +116,7 @@ cdef class Grower:
     cdef deque[Job] jobs  # the stack; finished jobs stay, to reuse their buffers
     cdef vector[ChildSize] sizes  # by node
     cdef vector[int32_t] n_ordered  # by node: its rows in `order`
-    cdef vector[Gap] gaps
+    cdef vector[Gap] gaps  # of the threshold tests, for place_thresholds
     cdef int64_t work
 
     def __cinit__(
@@ -241,6 +241,7 @@ cdef class Grower:
             self.tree.categories.end(), branches, branches + split.n_categories
         )
         if split.kind == THRESHOLD:
+            # place_thresholds sets the threshold later. Cases are divided by rank.
             self.gaps.push_back(gap_of(self.data.dataset, &job.cases, &split, index))
         self.tree.nodes[index] = node
         self.tree.nodes.resize(node.first_child + node.n_children, empty)

@@ -123,7 +123,7 @@ cdef class Predictor:
     cdef vector[int32_t] node_classes  # for a single tree
     cdef vector[double] dense  # leaf values × tree weight; see MAX_DENSE_VALUES
     cdef vector[int32_t] sole_classes  # if `dense` is empty: see `sole_class`
-    cdef vector[uint8_t] float32  # by slot: all its pivots are for single precision
+    cdef vector[uint8_t] pivots_rounded  # by slot: all are for single precision
     cdef Py_ssize_t n_features, n_values, block_rows
     cdef double tolerance
     cdef tuple float32_variant  # the latest result of _variant_for, after its key
@@ -153,17 +153,17 @@ cdef class Predictor:
                     used[node.feature] = True
                     slots[node.feature] = self.features.size()
                     self.features.push_back(node.feature)
-        self.float32.resize(self.features.size(), True)
+        self.pivots_rounded.resize(self.features.size(), True)
         self.packed_nodes.reserve(n_nodes)
-        cdef const char* is_float32 = NULL
+        cdef const char* float32_input = NULL
         if float32 is not None:
-            is_float32 = float32
+            float32_input = float32
         cdef WeightedTree member
         with nogil:
             if self.n_values <= MAX_DENSE_VALUES:
                 self.dense.resize(n_nodes * self.n_values)
             for member in self.members:
-                self._lay_out(<Tree>member.tree, member.weight, slots, is_float32)
+                self._lay_out(<Tree>member.tree, member.weight, slots, float32_input)
         cdef Py_ssize_t width = self.n_values + self.features.size()
         # Adding 1 gives a block at least one row, however wide the rows are.
         self.block_rows = min(ROWS_FOR_MANY_TREES, 1 + MAX_BLOCK_VALUES // width)
@@ -174,11 +174,11 @@ cdef class Predictor:
 
     cdef int _lay_out(
         self, Tree tree, double weight, const vector[int32_t]& slots,
-        const char* is_float32,
+        const char* float32_input,
     ) except -1 nogil:
         """Append a tree's packed nodes and values.
 
-        `is_float32`, unless NULL, marks the slots that will come in single precision.
+        `float32_input`, unless NULL, marks the slots that will come in single precision.
 
         `weight` is the tree's weight, and `slots` gives the slot of each tested column.
         """
@@ -201,10 +201,10 @@ cdef class Predictor:
                 packed.by_category = True
             elif node.kind == THRESHOLD:
                 packed.pivot = node.threshold
-                if node.float32 or (is_float32 != NULL and is_float32[packed.slot]):
+                if node.float32 or (float32_input and float32_input[packed.slot]):
                     packed.pivot = float32_threshold(node.threshold)
-                else:
-                    self.float32[packed.slot] = False
+                else:  # A float32 column then needs a copy: see _variant_for.
+                    self.pivots_rounded[packed.slot] = False
             self.packed_nodes.push_back(packed)
             if self.dense.empty():
                 self.sole_classes.push_back(sole_class(tree, index))
@@ -224,17 +224,17 @@ cdef class Predictor:
             raise ValueError(
                 f"Expected {self.n_features} columns, got {table.columns.size()}."
             )
-        cdef vector[char] is_float32 = vector[char](self.features.size())
+        cdef vector[char] float32_input = vector[char](self.features.size())
         cdef bint suited = True
         cdef size_t slot
         for slot in range(self.features.size()):
             if table.columns[self.features[slot]].storage == UNREAD:
                 raise ValueError(f"Column {self.features[slot]} was not read.")
-            is_float32[slot] = table.columns[self.features[slot]].float32
-            suited &= self.float32[slot] or not is_float32[slot]
+            float32_input[slot] = table.columns[self.features[slot]].float32
+            suited &= self.pivots_rounded[slot] or not float32_input[slot]
         if suited:
             return self
-        cdef bytes key = is_float32.data()[:is_float32.size()]
+        cdef bytes key = float32_input.data()[:float32_input.size()]
         cached = self.float32_variant
         if cached is None or cached[0] != key:
             cached = key, Predictor(self.trees, self.weights, key)

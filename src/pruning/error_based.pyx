@@ -402,6 +402,7 @@ cdef class Pruner:
         """
         cdef double limit = INFINITY
         # It is safe to stop early only if further cases cannot lower the estimate.
+        # Going on is always right, and is done too if a test above has shared cases.
         if self.estimates_only_rise and not test.cases.fractional:
             limit = to_beat * (1 + LIMIT_SLACK) + LIMIT_SLACK
         self.raising.begin(largest)
