@@ -178,7 +178,7 @@ cdef class Predictor:
     ) except -1 nogil:
         """Append a tree's packed nodes and values.
 
-        `float32_input`, unless NULL, marks the slots that will come in single precision.
+        `float32_input`, unless NULL, marks the slots that come in single precision.
 
         `weight` is the tree's weight, and `slots` gives the slot of each tested column.
         """
