@@ -37,7 +37,7 @@ from .._utils.parameters import check_parameters
 from .._utils.threads import count_threads
 from .categories import reread, with_categories_of
 from .reasons import Nodes
-from .split_reasons import column_verdict, limit_reached, node_verdict
+from .split_reasons import column_reason, limit_reached, node_reason
 
 if TYPE_CHECKING:
     from .._kernels.explaining.scores import NodeScores
@@ -250,7 +250,7 @@ def split_scores(
         impurity,
         mean_gain,
         None if best is None else wording.feature_names[best],
-        Text(node_verdict(model, node, node_scores, limit, grown_on, wording)),
+        Text(node_reason(model, node, node_scores, limit, grown_on, wording)),
         tuple(
             _column_score(model, node_scores, feature, bool(limit), wording)
             for feature in range(n_features)
@@ -348,7 +348,7 @@ def _column_score(
     name, split = wording.feature_names[feature], node_scores["splits"].get(feature)
     reason = "not considered"
     if not stopped:
-        reason = column_verdict(model, node_scores, feature, wording)
+        reason = column_reason(model, node_scores, feature, wording)
     if split is None:
         return ColumnScore(name, reason=reason)
     conditions = branch_conditions(node_scores["tests"], wording.schema, feature)

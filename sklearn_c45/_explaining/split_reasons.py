@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .._kernels.explaining.scores import NodeScores, Split
 
 
-def column_verdict(
+def column_reason(
     model: C45Classifier, node_scores: "NodeScores", feature: int, wording: Wording
 ) -> str:
     """Return why a column wins, loses or has no test."""
@@ -87,7 +87,7 @@ def limit_reached(model: C45Classifier, node_scores: "NodeScores") -> str | None
     }[node_scores["stop_reason"]]
 
 
-def node_verdict(
+def node_reason(
     model: C45Classifier,
     node: int,
     node_scores: "NodeScores",
@@ -105,20 +105,20 @@ def node_verdict(
     if refusal or best is None:
         if tested < 0 and (grown_on or not tree.weighted_n_node_samples[node]):
             return f"The node is a leaf: {refusal}."
-        verdict = f"These cases would make a leaf: {refusal}."
+        reason = f"These cases would make a leaf: {refusal}."
     else:
-        verdict = f"{wording.feature(best)} has the highest {_measure(model)}"
+        reason = f"{wording.feature(best)} has the highest {_measure(model)}"
         if model.criterion == "gain_ratio":
-            verdict += " of the columns with at least the mean gain"
-        verdict += "."
+            reason += " of the columns with at least the mean gain"
+        reason += "."
         if _same_test(tree, node, node_scores["tests"], best):
-            return verdict
+            return reason
     if tested < 0:
         fact = "The node is a leaf"
     else:
         first = branch_conditions(tree, wording.schema, node)[0]
         fact = f"The tree tests {wording.condition(first)} here"
-    return f"{verdict} {fact}: {_why_otherwise(model, node, grown_on)}."
+    return f"{reason} {fact}: {_why_otherwise(model, node, grown_on)}."
 
 
 def _why_no_winner(

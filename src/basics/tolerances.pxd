@@ -1,7 +1,8 @@
 # How numbers are compared, so that a tree does not depend on the order of additions.
 #
 # The tolerance is 1e-9, or 1e-6 for J48. It is relative for weights and error counts,
-# and absolute for scores. The best candidate is the first within it of the maximum.
+# and absolute for scores. The best candidate is the first within it of the maximum,
+# except in `best_merger`, where as in Release 8 it is the last.
 
 
 cdef inline double larger(double a, double b) noexcept nogil:

@@ -115,7 +115,7 @@ cdef class WeightedDataset:
         cdef const uint8_t* end = codes + self.dataset.n_rows
         cdef const uint8_t* found
         cdef int code
-        if self.n_cases == self.dataset.n_rows:
+        if self.n_cases == self.dataset.n_rows:  # Always so if row_weights is NULL
             memset(has_bin, True, feature.values.size())
             return
         for code in range(<int>feature.values.size()):

@@ -302,14 +302,15 @@ cdef class Explainer:
         cdef Tree tree
         for tree in self.trees:
             tree.check_table(table)
-        number = len(LEVELS) - 1 if level is None else LEVELS.index(level)
-        result = np.zeros((table.n_rows, self.slots.size(), self.n_classes))
+        level_index = len(LEVELS) - 1 if level is None else LEVELS.index(level)
+        n_features = self.slots.size()  # `slots` has an entry for every column
+        result = np.zeros((table.n_rows, n_features, self.n_classes))
         # A job has about WORK_PER_JOB work, in one or more whole vectors of rows.
         step = N_LANES * (1 + WORK_PER_JOB // (N_LANES * self.n_branches))
         starts = range(0, table.n_rows, step)
         run_jobs(
             lambda start: self._fill(
-                table, result, start, min(start + step, table.n_rows), number
+                table, result, start, min(start + step, table.n_rows), level_index
             ),
             starts,
             min(n_threads, len(starts)),
@@ -417,13 +418,13 @@ cdef class Explainer:
         """
         cdef double* classes
         cdef double rest
-        cdef size_t slot
+        cdef size_t slot, n_features = self.slots.size()
         cdef int32_t label
         cdef int lane
         for slot in range(self.features.size()):
             for lane in range(n_rows):
                 classes = rows + (
-                    (lane * self.slots.size() + self.features[slot]) * self.n_classes
+                    (lane * n_features + self.features[slot]) * self.n_classes
                 )
                 rest = 0.0
                 for label in range(self.n_classes):

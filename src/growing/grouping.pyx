@@ -280,7 +280,7 @@ cdef int merge_greedily(Grouper self, Score* current) except -1 nogil:
     improves, provided that two groups have `min_cases`.
     """
     cdef double tolerance = self.settings.tolerance, criterion
-    # Mergers that keep half of the starting gain are preferred.
+    # Half of the starting gain. See `best_merger` for how it is used.
     cdef double gain_floor = current.gain / 2 - tolerance
     cdef Py_ssize_t i, j, other, best, n_groups = self.groups.size()
     cdef int32_t n_large

@@ -148,7 +148,8 @@ cdef inline double sweep_cuts(
     Cut p lies between positions p and p + 1. Its impurity goes to
     `sweep.impurities[p]`, and candidates are added to `sweep.n_candidates`. `sweep` and
     `classes`, which is indexed by label, must describe the cut just before position
-    `start`.
+    `start`. `classes` is advanced to `stop`, but the weights and terms in `sweep` are
+    not. Position `stop` must exist, since its rank is read.
     """
     cdef double left = sweep.left, total = sweep.left + sweep.right
     cdef double left_terms = sweep.left_terms, right_terms = sweep.right_terms
@@ -160,7 +161,8 @@ cdef inline double sweep_cuts(
     cdef double penalty[2]  # a look-up, so that the compiler makes no jump
     penalty[0], penalty[1] = INFINITY, 0.0
     # Adding penalty[False] rules a cut out, and adding penalty[True] changes nothing.
-    cdef Py_ssize_t position, n_candidates = 0, count, n_class_left, n_left, n_total
+    cdef Py_ssize_t position, n_candidates = 0, in_batch
+    cdef Py_ssize_t whole_weight, n_class_left, n_left, n_total
     cdef Sides* sides
     cdef bint is_cut
     cdef double batch[4 * CUTS_IN_A_BATCH + 4]  # four terms for each cut, then padding
@@ -173,18 +175,18 @@ cdef inline double sweep_cuts(
         if Sides is RealSides:
             # The mask gives the remainder by CUTS_IN_A_BATCH, which is a power of 2.
             # That is the cut's position in its batch.
-            count = (position - start) & (CUTS_IN_A_BATCH - 1)
-            cut_terms = &batch[4 * count]
-            if count == 0:
+            in_batch = (position - start) & (CUTS_IN_A_BATCH - 1)
+            cut_terms = &batch[4 * in_batch]
+            if in_batch == 0:
                 fill_term_batch(
                     classes, source, position, min(stop, position + CUTS_IN_A_BATCH),
                     left, total, batch,
                 )
         left += weight
         if Sides is WholeSides:
-            count = <Py_ssize_t>weight
-            n_left += count
-            sides.left = n_class_left = sides.left + count
+            whole_weight = <Py_ssize_t>weight
+            n_left += whole_weight
+            sides.left = n_class_left = sides.left + whole_weight
             class_terms = (
                 whole_terms[n_class_left] + whole_terms[sides.total - n_class_left]
             )
