@@ -50,7 +50,7 @@ def induce_rules(
     chosen = chosen[kept]
 
     places, classes, weights = ordered.decisions()
-    places = np.append(0, np.cumsum(kept))[places]
+    places = np.append([0], np.cumsum(kept))[places]
     decided = csr_array((weights, (places, classes)), (len(chosen) + 1, tree.n_values))
     tests, nodes = _trim(tree, nodes[_ranges(counts, chosen)])
     return RuleSet(
@@ -126,5 +126,5 @@ def _trim(tree: Tree, nodes: Array) -> tuple[Tree, Array]:
         while (node := parents[node]) >= 0 and not needed[node]:
             needed[node] = True
     is_test = np.array(needed)
-    numbers = np.append(0, np.cumsum(is_test[tree.parent[1:]]))
+    numbers = np.append([0], np.cumsum(is_test[tree.parent[1:]]))
     return tree.cut(~is_test), numbers[nodes].astype(np.int32)

@@ -191,7 +191,8 @@ def files(gap):
         {
             "price": rng.normal(size=300).round(3),
             "count": rng.integers(100, size=300),
-            "day": np.datetime64("2024-01-01") + rng.integers(300, size=300),
+            "day": np.datetime64("2024-01-01")
+            + rng.integers(300, size=300).astype("m8[D]"),
             "sky": rng.choice(["sun", "rain"], 300),
         }
     )

@@ -170,7 +170,7 @@ def _codes(n_codes):
 
 def _dates(n, rng, lift=0, as_text=False):
     days = rng.integers(1000, size=n)
-    dates = np.datetime64("2024-01-01") + days
+    dates = np.datetime64("2024-01-01") + days.astype("m8[D]")
     return dates.astype(str) if as_text else dates, lift * (days > 600)
 
 
