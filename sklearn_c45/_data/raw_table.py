@@ -172,7 +172,7 @@ def without_unused(X: Any, used: NDArray[np.bool_]) -> Any:
     ):
         return X
     picked = X[:, np.flatnonzero(used)].tocsc()
-    starts = picked.indptr.take(np.append(0, used.cumsum()))
+    starts = picked.indptr.take(np.append([0], used.cumsum()))
     return sparse.csc_array((picked.data, picked.indices, starts), X.shape)
 
 

@@ -356,7 +356,7 @@ cdef class Tree:
     def _make_parent(self):
         nodes = np.arange(self.node_count, dtype=np.intp)
         # In breadth-first order, the root is followed by each node's children in turn.
-        return np.append(-1, np.repeat(nodes, self.n_children))
+        return np.append([-1], np.repeat(nodes, self.n_children))
 
     def _make_depth(self):
         cdef const Py_ssize_t[::1] parent = self.parent

@@ -151,7 +151,7 @@ cdef class Matcher:
         """Divide the rules into pages."""
         cdef RulePage page
         cdef size_t index
-        starts = np.append(0, np.cumsum(counts))
+        starts = np.append([0], np.cumsum(counts))
         if np.any(counts < 0) or starts[len(counts)] != len(nodes):
             raise ValueError("The counts of conditions do not match their nodes.")
         self.pages, self.n_rules = [], len(counts)
