@@ -50,7 +50,8 @@ def induce_rules(
     chosen = chosen[kept]
 
     places, classes, weights = ordered.decisions()
-    places = np.append([0], np.cumsum(kept))[places]
+    n_kept_before = np.append([0], np.cumsum(kept))
+    places = n_kept_before.astype(np.int32)[places]
     decided = csr_array((weights, (places, classes)), (len(chosen) + 1, tree.n_values))
     tests, nodes = _trim(tree, nodes[_ranges(counts, chosen)])
     return RuleSet(
